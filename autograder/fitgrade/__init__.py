@@ -1,0 +1,3 @@
+"""Autograded notebook exercises."""
+
+__version__ = "0.1.0"
