@@ -1,0 +1,142 @@
+"""An assignment's notebook template, and the files that go beside it."""
+
+import ast
+import copy
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..runtime.cells import defined_name, fingerprint
+from ..runtime.frozen import FitgradeError, Question
+
+IGNORE_TAG = "otter_ignore"
+_GRADER_CALL = re.compile(r"""grader\.(check\(["']\w+["']\)|check_all\(\)|export\(\))""")
+_PLACEHOLDER = re.compile(r"\{\{ *(points|include) *([\w./-]*) *\}\}")
+_REFLECTION = re.compile(r"#+ .*reflection", re.IGNORECASE)
+_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+class Template:
+    def __init__(self, root: Path, id: str, questions: Collection[str]) -> None:
+        self.id, self.file = id, f"student_template/{id}/notebook.md"
+        self._folder, self._questions = root / "student_template", questions
+        if not (root / self.file).is_file():
+            raise FitgradeError(f"{self.file}: this file is missing.")
+        self._text = (root / self.file).read_text("utf-8-sig")
+
+    def where(self, text: str) -> str:
+        """The file and line at which some text starts."""
+        before = self._text[: max(0, self._text.find(text))]
+        return f"{self.file}:{len(before.split(chr(10)))}"
+
+    @cached_property
+    def cells(self) -> list[Any]:
+        import jupytext
+
+        return list(jupytext.reads(self._text, "md").cells)
+
+    @cached_property
+    def code(self) -> list[str]:
+        return [cell.source for cell in self.cells if cell.cell_type == "code"]
+
+    @cached_property
+    def _graded_statements(self) -> list[tuple[int, ast.stmt]]:
+        statements: list[tuple[int, ast.stmt]] = []
+        for index, cell in enumerate(self.cells):
+            if cell.cell_type == "code" and not _is_skipped(cell):
+                with suppress(SyntaxError):  # a cell with magics is no stub
+                    statements += [(index, node) for node in ast.parse(cell.source).body]
+        return statements
+
+    @cached_property
+    def stubs(self) -> dict[str, tuple[int, ast.stmt]]:
+        """Each question's stub, with the index of its cell."""
+        found = {defined_name(node): (index, node) for index, node in self._graded_statements}
+        for missing in (name for name in self._questions if name not in found):
+            raise FitgradeError(f"{self.file}:1: add an untagged code cell with the stub of `{missing}`.")
+        return {name: found[name] for name in self._questions}
+
+    def stub_source(self, name: str) -> str:
+        index, node = self.stubs[name]
+        return "\n".join(self.cells[index].source.split("\n")[node.lineno - 1 : node.end_lineno])
+
+    @property
+    def imports(self) -> str:
+        nodes = (node for _, node in self._graded_statements)
+        return "\n".join(ast.unparse(n) for n in nodes if isinstance(n, ast.Import | ast.ImportFrom))
+
+    @property
+    def skipped_cells(self) -> tuple[str, ...]:
+        return tuple(fingerprint(cell.source) for cell in self.cells if _is_skipped(cell))
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """What goes beside the notebook."""
+        return {
+            path.relative_to(folder).as_posix(): path.read_bytes()
+            for folder in (self._folder / "common", self._folder / self.id)
+            for path in sorted(folder.rglob("*"))
+            if path.is_file()
+            and path != folder / "notebook.md"
+            and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
+        }
+
+    def notebook(self, questions: Mapping[str, Question]) -> Any:
+        """The student's notebook, with its placeholders filled."""
+        import nbformat
+
+        cells = copy.deepcopy(self.cells)
+        for index, cell in enumerate(cells):
+            cell.id = f"cell-{index}"
+            cell.metadata = {"tags": [IGNORE_TAG]} if _is_skipped(cell) else {}
+            if cell.cell_type == "markdown":
+                cell.source = _PLACEHOLDER.sub(lambda m: self._fill(m, questions), cell.source)
+        metadata = _METADATA | {"fitgrade": {"assignment": self.id}}
+        return nbformat.v4.new_notebook(cells=cells, metadata=nbformat.from_dict(metadata))
+
+    def _fill(self, placeholder: re.Match[str], questions: Mapping[str, Question]) -> str:
+        keyword, name = placeholder.groups()
+        if keyword == "include" and (self._folder / name).is_file():
+            return (self._folder / name).read_text("utf-8-sig").strip()
+        if keyword == "points" and not name:
+            return _points_table(questions.values())
+        if keyword == "points" and name in questions:
+            return _points_of(questions[name])
+        missing = "question" if keyword == "points" else "file in student_template/ named"
+        raise FitgradeError(f"{self.where(placeholder[0])}: there is no {missing} {name!r}.")
+
+
+def closing_lines(notebook: Any) -> tuple[str, ...]:
+    """The notebook's Markdown lines, from the heading of its reflection on."""
+    texts = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    lines = [line.strip() for text in texts for line in text.splitlines() if line.strip()]
+    starts = [index for index, line in enumerate(lines) if _REFLECTION.match(line)]
+    return tuple(lines[starts[-1] :]) if starts else ()
+
+
+def _is_skipped(cell: Any) -> bool:
+    is_tagged = IGNORE_TAG in cell.metadata.get("tags", [])
+    return cell.cell_type == "code" and (is_tagged or bool(_GRADER_CALL.fullmatch(cell.source.strip())))
+
+
+def _points_of(question: Question) -> str:
+    if not question.points:
+        return "**For practice:** no points."
+    total = f"**{question.points:g} point{'' if question.points == 1 else 's'}**"
+    if question.kind.is_variable:
+        return f"{total} (hidden: the check tests only the form of your answer)."
+    visible = question.points - question.hidden_points
+    return f"{total} ({visible:g} visible, {question.hidden_points:g} hidden)."
+
+
+def _points_table(questions: Collection[Question]) -> str:
+    rows = [(f"`{q.name}`", q.points, q.hidden_points) for q in questions]
+    rows.append(("**Total**", sum(row[1] for row in rows), sum(row[2] for row in rows)))
+    lines = [f"| {name} | {total - hidden:g} | {hidden:g} | {total:g} |" for name, total, hidden in rows]
+    return "\n".join(["| Question | Visible | Hidden | Points |", "|:--|--:|--:|--:|", *lines])

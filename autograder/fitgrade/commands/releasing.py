@@ -1,0 +1,78 @@
+"""`verify` and `release`."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich import box
+from rich.table import Table
+
+from ..authoring.course import Authored, Course
+from ..outputs import OutputFolder
+from ..release.verify import Row, Verification, verify
+from ..runtime.frozen import FitgradeError
+from .terminal import console, say
+
+_HEADINGS = ("cases", "tolerance", "right", "worst", "wrong", "nearest", "mutants")
+_LEGEND = (
+    "cases: visible+hidden. tolerance: the loosest, of the scale. worst, nearest: the errors of "
+    "right and wrong answers, in tolerances. mutants: caught/made."
+)
+
+
+def verify_course(course: Course, ids: Sequence[str], seed: int | None) -> list[tuple[Authored, Verification]]:
+    verified = []
+    for id in course.select(ids):
+        authored = course.load(id)
+        verification = verify(authored, course.seed if seed is None else seed)
+        _report(verification)
+        verified.append((authored, verification))
+    say(_LEGEND, "dim")
+    refused = [authored.id for authored, verification in verified if verification.errors]
+    if refused:
+        raise FitgradeError(f"The tests of {', '.join(refused)} are weak or unfair: see above.")
+    return verified
+
+
+def release_course(
+    course: Course, ids: Sequence[str], out: Path, seed: int | None
+) -> list[tuple[Authored, Verification]]:
+    from ..release.bundle import release_files
+
+    verified = verify_course(course, ids, seed)
+    for authored, verification in verified:
+        files, id = release_files(authored, verification.frozen), authored.id
+        folder = OutputFolder(out)
+        folder.claim(files)
+        for name, content in files.items():
+            folder.write(name, content)
+        folder.remove_stale((f"student/{id}/",), files)
+        say(f"Released {id}: publish {out}/student/{id}.zip, grade with {out}/instructor/{id}/autograder.zip")
+    return verified
+
+
+def _report(verification: Verification) -> None:
+    table = Table(verification.frozen.id, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.columns[0].overflow = "fold"
+    for heading in _HEADINGS:
+        table.add_column(heading, justify="right", no_wrap=True)
+    for row in verification.rows:
+        table.add_row(*_cells(row))
+    console().print(table)
+    for warning in verification.warnings:
+        say(f"warning: {warning}", "yellow")
+    for error in verification.errors:
+        say(f"error: {error}", "red")
+
+
+def _cells(row: Row) -> list[str]:
+    return [
+        row.question,
+        f"{row.visible}+{row.hidden}",
+        f"{row.loosest_tolerance:.0e}" if row.loosest_tolerance else "exact",
+        str(row.alternatives),
+        f"{row.nearest_right:.0e}" if row.nearest_right else "0",
+        str(row.mistakes),
+        f"{row.nearest_wrong:.0e}" if row.nearest_wrong < math.inf else "far",
+        f"{row.mutants.caught}/{row.mutants.total}",
+    ]

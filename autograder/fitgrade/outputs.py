@@ -1,0 +1,67 @@
+"""An output folder: files appear whole, and only fitgrade's own are ever replaced or removed."""
+
+import hashlib
+import json
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from .runtime.frozen import FitgradeError
+
+STATE_FOLDER = ".fitgrade"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+class OutputFolder:
+    """Keeps a ledger of what it wrote. An entry goes in first, so a kill orphans no file."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.state = root, root / STATE_FOLDER
+        self.state.mkdir(parents=True, exist_ok=True)
+        self._written: dict[str, str] = defaultdict(str)
+        self._ledger = self.state / "written.jsonl"
+        with self._ledger.open("a+", encoding="ascii") as ledger:
+            ledger.seek(0)
+            for line in ledger:
+                with suppress(ValueError):  # a line cut short by a kill
+                    name, digest = json.loads(line)
+                    self._written[name] += digest
+
+    def _is_foreign(self, name: str) -> bool:
+        path = self.root / name
+        if not os.path.lexists(path):
+            return False
+        return not path.is_file() or _digest(path.read_bytes()) not in self._written.get(name, "")
+
+    def claim(self, names: Iterable[str]) -> None:
+        """Refuse, before any work is done, where a file to be written is someone else's."""
+        foreign = [str(self.root / name) for name in names if self._is_foreign(name)]
+        if foreign:
+            listed = ", ".join(foreign[:5]) + (", ..." if len(foreign) > 5 else "")
+            raise FitgradeError(
+                f"Refusing to overwrite what fitgrade did not write, or what was edited since: "
+                f"{listed}. Move it away, or choose another --out."
+            )
+
+    def write(self, name: str, content: bytes) -> None:
+        self.claim([name])
+        path, digest = self.root / name, _digest(content)
+        if digest not in self._written[name]:
+            with self._ledger.open("a", encoding="ascii") as ledger:
+                ledger.write(f"\n{json.dumps([name, digest])}")
+            self._written[name] += digest
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = self.state / f"partial-{os.getpid()}"
+        partial.write_bytes(content)
+        partial.replace(path)
+
+    def remove_stale(self, prefixes: tuple[str, ...], keep: Collection[str]) -> None:
+        """Remove our own earlier files under these prefixes that are no longer wanted."""
+        for name in self._written:
+            if name.startswith(prefixes) and name not in keep and not self._is_foreign(name):
+                (self.root / name).unlink(missing_ok=True)

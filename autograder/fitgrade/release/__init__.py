@@ -1,0 +1,1 @@
+"""Release time: freeze the reference's outputs, test the tests, and write the files."""

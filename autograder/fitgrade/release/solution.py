@@ -1,0 +1,83 @@
+"""The solution notebook: the template with the reference filled in, run in a real kernel."""
+
+import ast
+import copy
+import subprocess
+import tempfile
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..authoring.course import Authored
+from ..runtime.cells import Definition, is_docstring
+from ..runtime.frozen import FitgradeError
+
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def fill_in(authored: Authored, notebook: Any, answers: Mapping[str, str]) -> Any:
+    """A copy of the student's notebook, with these sources in place of their stubs."""
+    filled = copy.deepcopy(notebook)
+    for name, source in answers.items():
+        cell = filled.cells[authored.template.stubs[name][0]]
+        cell.source = cell.source.replace(authored.template.stub_source(name), source)
+    return filled
+
+
+def model_answers(authored: Authored) -> dict[str, str]:
+    """The reference as written, each helper once, with the docstrings of the stubs."""
+    source, answers = authored.source, {}
+    shown = set(authored.template.imports.splitlines())
+    for name in authored.assignment.questions:
+        imports, needed = source.needed(name, name)
+        blocks = [*imports, *(source.definitions[defined].text for defined in needed)]
+        blocks = [block for block in blocks if block not in shown]
+        shown.update(blocks)
+        own = source.definitions[name].text
+        documented = _with_docstring(own, authored.template.stub_source(name))
+        answers[name] = "\n\n\n".join(documented if block == own else block for block in blocks)
+    return answers
+
+
+def _with_docstring(source: str, stub: str) -> str:
+    own, asked = ast.parse(source).body[0], ast.parse(stub).body[0]
+    if not isinstance(own, Definition) or not isinstance(asked, Definition):
+        return source
+    if is_docstring(own.body[0]) or not is_docstring(asked.body[0]) or own.body[0].lineno == 1:
+        return source
+    lines, at = source.split("\n"), own.body[0].lineno - 1
+    while lines[at - 1].strip().startswith(("#", "@")):
+        at -= 1
+    docstring = textwrap.dedent(ast.get_source_segment(stub, asked.body[0], padded=True) or "")
+    return "\n".join([*lines[:at], textwrap.indent(docstring, " " * own.body[0].col_offset), *lines[at:]])
+
+
+def solution_notebook(authored: Authored, notebook: Any, beside: Mapping[str, bytes]) -> Any:
+    from jupyter_client.kernelspec import KernelSpecManager
+    from jupyter_client.manager import AsyncKernelManager
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
+    solution = fill_in(authored, notebook, model_answers(authored))
+    running = copy.copy(solution)
+    running.cells = [cell for cell in solution.cells if cell.source.strip() != "grader.export()"]
+    # With no folders to search, the only kernel is this interpreter's.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    started: list[str] = []
+    client = NotebookClient(running, kernel, timeout=300, record_timing=False, store_widget_state=False)
+    client.on_cell_start = lambda cell, cell_index: started.append(cell.source)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in beside.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        try:
+            client.execute(cwd=folder, cleanup_kc=True, stderr=subprocess.DEVNULL)
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            cause = f"{getattr(error, 'ename', type(error).__name__)}: {getattr(error, 'evalue', '')}"
+            place = authored.template.where(started[-1])
+            raise FitgradeError(f"{place}: this cell fails in the solution notebook. {cause}") from error
+    for cell in solution.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(_WIDGET_VIEW, None)  # its kernel is gone; its picture stays
+    return solution

@@ -1,0 +1,136 @@
+"""Name the mistake behind a set of verdicts, or name none: a wrong diagnosis is worse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .frozen import Case, Mistake, Outcome, Question
+from .judge import Verdict, distance
+from .observe import Observation
+from .patterns import Diagnosis, Pair, find_pattern
+from .plain import Odd, Plain
+from .rules import Facts
+
+
+@dataclass(frozen=True)
+class Judged:
+    case: Case
+    seen: Observation
+    verdict: Verdict
+
+
+def diagnose(question: Question, judged: Sequence[Judged], facts: Facts) -> Diagnosis | None:
+    failed = [item for item in judged if not item.verdict.passed]
+    if not failed:
+        return None
+    problems = {item.verdict.problem for item in failed}
+    if facts.violation or "banned" in problems:
+        hint = "Write this step yourself. Comparing in a scratch cell is fine."
+        return Diagnosis("another_library" if facts.library else "banned_function", hint)
+    if problems == {"not started"}:
+        return Diagnosis("not_started", "Replace the placeholder with your answer.")
+    if all(_returned_nothing(item) and item.seen.printed.strip() for item in judged):
+        hint = "Printing shows a value to you. Only `return` hands it to the caller."
+        return Diagnosis("printed_not_returned", hint)
+    if len(known := likeliest_mistakes(question, judged)) == 1:
+        return Diagnosis(known[0].name, known[0].hint)
+    if all(_returned_nothing(item) for item in judged):
+        return Diagnosis("returns_nothing", "Your function ends without returning its result.")
+    if "changed" in problems:
+        hint = "Assigning into an array, or `-=` on it, changes the caller's array too."
+        return Diagnosis("changes_arguments", hint)
+    if "state" in problems:
+        hint = "Something outlives the call: a global, a default argument or a class attribute."
+        return Diagnosis("keeps_state", hint)
+    return _pattern(question, judged) or _ignored_argument(question, failed, facts)
+
+
+def _returned_nothing(item: Judged) -> bool:
+    values = list(item.seen.parts.values())
+    return len(values) == 1 and isinstance(values[0], Odd) and values[0].description == "None"
+
+
+def likeliest_mistakes(question: Question, judged: Sequence[Judged]) -> list[Mistake]:
+    """The mistakes whose frozen outputs match best, where any match at all."""
+    evidence = [_evidence(question, mistake, judged) for mistake in question.mistakes]
+    best = max(filter(None, evidence), default=())
+    return [m for m, found in zip(question.mistakes, evidence, strict=True) if found == best]
+
+
+def _evidence(question: Question, mistake: Mistake, judged: Sequence[Judged]) -> tuple[int, int] | None:
+    """How many failures match exactly and how many loosely. None where a case contradicts."""
+    exact = loose = passed = 0
+    for item in judged:
+        outcome = mistake.outcomes.get(item.case.name)
+        if outcome is None:
+            if not item.verdict.passed:
+                return None
+            passed += 1
+        elif outcome.match == "exactly":
+            if not matches(question, item.case, item.verdict, outcome):
+                return None
+            exact += 1
+        elif outcome.match == "fails":
+            if item.verdict.problem not in ("values", "finite", "error"):
+                return None
+            loose += 1
+    # Failing where rounding decides says something only beside cases that pass.
+    return (exact, loose) if exact or (loose and passed) else None
+
+
+def outcome_of(verdict: Verdict) -> Outcome:
+    """What must recur for a failure to count as the same one."""
+    is_in_the_values = verdict.parts and verdict.problem not in ("changed", "state")
+    return Outcome("exactly", "" if is_in_the_values else verdict.message, verdict.parts)
+
+
+def matches(question: Question, case: Case, verdict: Verdict, known: Outcome) -> bool:
+    if verdict.passed or outcome_of(verdict).message != known.message:
+        return False
+    target = question.targets[case.name]
+    with np.errstate(all="ignore"):
+        return all(
+            distance(verdict.parts.get(name, ""), wrong)
+            <= max(case.tolerances[name], _leeway(wrong, target[name]))
+            for name, wrong in known.parts.items()
+        )
+
+
+def _leeway(wrong: Plain, expected: Plain) -> float:
+    """Two answers share a mistake when they agree far better with each other than with the truth."""
+    if not isinstance(wrong, np.ndarray) or wrong.dtype.kind != "f":
+        return 0.0
+    size = float(np.abs(wrong[np.isfinite(wrong)]).max(initial=0))
+    return min(1e-3 * distance(wrong, expected), 1e-6 * size)
+
+
+def _pattern(question: Question, judged: Sequence[Judged]) -> Diagnosis | None:
+    wrong_parts = {item.verdict.part for item in judged if not item.verdict.passed}
+    if "" in wrong_parts or question.kind.is_variable:
+        return None
+    pairs = []
+    for item in judged:
+        for name, expected in question.targets[item.case.name].items():
+            if name in wrong_parts:
+                actual = item.verdict.parts[name]
+                if not isinstance(actual, np.ndarray) or not isinstance(expected, np.ndarray):
+                    return None
+                pairs.append(Pair(actual, expected, item.case.tolerances[name], item.case))
+    return find_pattern(pairs)
+
+
+def _ignored_argument(question: Question, failed: Sequence[Judged], facts: Facts) -> Diagnosis | None:
+    ignored = [
+        question.needs[position]
+        for position in facts.unused
+        if position < len(question.needs)
+    ]
+    ignored = [name for name in ignored if any(name in item.case.call.inputs for item in failed)]
+    if not ignored:
+        return None
+    hint = f"Your code never uses its argument `{ignored[0]}`."
+    if facts.borrowed:
+        hint += f" It reads `{facts.borrowed[0]}` from the notebook, which a check does not set."
+        return Diagnosis("uses_notebook_variable", hint)
+    return Diagnosis("ignores_argument", hint)

@@ -1,0 +1,101 @@
+"""The notebook's `grader`."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import render
+from .attempt import Attempt
+from .feedback import Feedback, visible_feedback
+from .frozen import CASES_FILE
+from .live import live_attempt, load_assignment
+from .observe import Namespace
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """What a check shows: HTML in a notebook, and plain text elsewhere."""
+
+    passed_all: bool
+    text: str
+    html: str | None = None
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str | None:
+        return self.html
+
+
+_WHILE_GRADING = Result(True, "Checks do nothing while a notebook is being graded.")
+
+
+def is_being_graded() -> bool:
+    """Whether this is our worker or stock Otter's kernel. Both test after the last cell."""
+    otter_notebook = getattr(sys.modules.get("otter"), "Notebook", None)
+    worker = sys.modules.get("fitgrade.runtime.worker")
+    return bool(getattr(otter_notebook, "_grading_mode", 0) or getattr(worker, "is_serving", 0))
+
+
+class Grader:
+    """Checks the notebook's answers on the visible cases, and prepares the submission."""
+
+    def __init__(self) -> None:
+        if is_being_graded():
+            return
+        # Otter is slow to import: pay for it here, and not at the first check.
+        from otter.test_files import ExceptionTestFile
+
+        release = Path(__file__).parents[2]
+        self._folder = release if (release / CASES_FILE).exists() else Path.cwd()
+        if not (self._folder / CASES_FILE).exists():
+            raise FileNotFoundError(
+                f"{CASES_FILE} is missing. Unzip the whole release and keep the notebook in it."
+            )
+        self._assignment = load_assignment(self._folder)
+        self._tests: dict[str, Any] = {
+            name: ExceptionTestFile.from_file(self._folder / "tests" / f"{name}.py")
+            for name in self._assignment.questions
+        }
+
+    def check(self, question: str, global_env: Namespace | None = None) -> Result:
+        """Run one question's visible cases."""
+        if is_being_graded():
+            return _WHILE_GRADING
+        if question not in self._tests:
+            known = ", ".join(self._tests)
+            return Result(False, f"There is no question {question!r}. The questions are: {known}.")
+        feedback = self._feedback(self._live(global_env), question)
+        return Result(feedback.passed_all, render.as_text(feedback), render.as_html(feedback))
+
+    def check_all(self, global_env: Namespace | None = None) -> Result:
+        """Run every question's visible cases, and show a table."""
+        if is_being_graded():
+            return _WHILE_GRADING
+        feedbacks = self._all_feedback(self._live(global_env))
+        passed = all(feedback.passed_all for feedback in feedbacks)
+        return Result(passed, render.table_text(feedbacks), render.table_html(feedbacks))
+
+    def export(self, notebook: str | None = None, global_env: Namespace | None = None) -> Result:
+        """Rerun the saved notebook as the grader will, and zip it if that agrees with the kernel."""
+        if is_being_graded():
+            return _WHILE_GRADING
+        from .final_check import final_check
+
+        namespace = sys._getframe(1).f_globals if global_env is None else global_env
+        live = self._all_feedback(self._live(namespace))
+        return Result(
+            *final_check(self._assignment, self._folder, notebook, namespace, live, self._all_feedback)
+        )
+
+    def _live(self, global_env: Namespace | None) -> Attempt:
+        namespace = sys._getframe(2).f_globals if global_env is None else global_env
+        return live_attempt(self._assignment, namespace)
+
+    def _feedback(self, attempt: Attempt, name: str) -> Feedback:
+        question = self._assignment.questions[name]
+        return visible_feedback(attempt, question, attempt.marks(question, self._tests[name]))
+
+    def _all_feedback(self, attempt: Attempt) -> list[Feedback]:
+        return [self._feedback(attempt, name) for name in self._tests]

@@ -1,0 +1,51 @@
+"""Attempts on a live namespace: in the student's kernel, and under stock Otter."""
+
+import ast
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+
+from .attempt import Attempt
+from .cells import Cell, parse_cell
+from .frozen import CASES_FILE, Case, FrozenAssignment, Question
+from .observe import Namespace, Observation, Subject, observe
+from .rules import Facts, Source
+
+
+def live_attempt(assignment: FrozenAssignment, namespace: Namespace) -> Attempt:
+    libraries = assignment.settings.libraries
+    stubs = {name: question.stub for name, question in assignment.questions.items()}
+    # IPython keeps every cell that it ran, already turned into plain Python.
+    history = [node for cell in namespace.get("_ih", []) for node in _statements(cell)]
+    source = Source(history, stubs, libraries, Path())
+
+    def watch(question: Question, case: Case) -> Observation:
+        subject = Subject(question.name, question.kind, question.bans, libraries)
+        return observe(subject, case.call, namespace)
+
+    def facts(question: Question) -> Facts:
+        return source.facts(question.name, question.bans)
+
+    return Attempt(assignment, watch, facts)
+
+
+@lru_cache(maxsize=4096)
+def _statements(cell: str) -> list[ast.stmt]:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    with suppress(SyntaxError, ValueError):
+        parsed = parse_cell(Cell(0, cell), lambda code: TransformerManager().transform_cell(code))
+        return [statement.node for statement in parsed]
+    return []
+
+
+@cache
+def load_assignment(folder: Path) -> FrozenAssignment:
+    return FrozenAssignment.from_json((folder / CASES_FILE).read_bytes())
+
+
+def require(env: Attempt | Namespace, question: str, group: str) -> None:
+    """The body of every Otter test. Stock Otter passes the notebook's globals as `env`."""
+    if not isinstance(env, Attempt):
+        env = live_attempt(load_assignment(Path.cwd()), env)
+    env.require(question, group)

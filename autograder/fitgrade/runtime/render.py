@@ -1,0 +1,133 @@
+"""Feedback as plain text and as HTML. All text is escaped here, once."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from textwrap import indent
+
+from .feedback import Example, Feedback
+
+# Inline styles with translucent greys and inherited text colour suit light and dark themes alike.
+_GREEN, _RED = "#009E73", "#D55E00"
+_BOX = "border-left:4px solid {};padding:.3em .8em;margin:.3em 0;line-height:1.45;text-align:left"
+_PRE = "margin:.2em 0;padding:.4em .6em;background:#8882;color:inherit;overflow-x:auto;white-space:pre"
+_HINT = "margin:.4em 0;padding:.4em .6em;background:#E69F0030"
+_CELL = "text-align:left;padding:.2em .8em"
+
+
+def points(value: float) -> str:
+    return f"{round(value, 2):g}"
+
+
+def headline(feedback: Feedback) -> str:
+    count, hidden = len(feedback.cases), points(feedback.hidden_points)
+    if not feedback.passed_all:
+        if feedback.form_only:
+            return "no answer in the right form yet."
+        return f"{sum(feedback.cases.values())} of {count} visible checks passed."
+    if feedback.form_only:
+        return f"the answer has the right form. Whether it is right stays hidden (points: {hidden})."
+    return f"all {count} visible checks passed. Points still hidden: {hidden}."
+
+
+def as_text(feedback: Feedback) -> str:
+    lines = [f"{feedback.question}: {headline(feedback)}"]
+    if not feedback.form_only and (feedback.passed_all or any(feedback.cases.values())):
+        lines += [f"  {'pass' if ok else 'FAIL'}  {case}" for case, ok in feedback.cases.items()]
+    if feedback.hint:
+        lines += ["", f"Hint: {feedback.hint}"]
+    if feedback.example:
+        lines += ["", example_text(feedback.example)]
+    return "\n".join(lines)
+
+
+def example_text(example: Example) -> str:
+    lines = [f'Case "{example.case}": {example.message}' if example.case else example.message]
+    for label, text in _blocks(example):
+        lines += [f"{label}:", indent(text, "    ")]
+    return "\n".join([*lines, example.where]).rstrip()
+
+
+def _blocks(example: Example) -> list[tuple[str, str]]:
+    blocks = [
+        ("Your line", example.line),
+        ("Call", example.call),
+        (f"Expected {example.part}".strip(), example.expected),
+        ("Yours", example.actual),
+        ("Printed", example.printed),
+    ]
+    return [(label, text) for label, text in blocks if text]
+
+
+def prose(text: str) -> str:
+    """Escaped text, with `backticks` as code."""
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+
+
+def box(passed: bool, body: str) -> str:
+    style = _BOX.format(_GREEN if passed else _RED)
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
+
+
+def tick(passed: bool) -> str:
+    return f'<b style="color:{_GREEN if passed else _RED}">{"&#10003;" if passed else "&#10007;"}</b>'
+
+
+def as_html(feedback: Feedback) -> str:
+    body = f"<div><b>{escape(feedback.question)}</b>: {headline(feedback)}</div>"
+    if not feedback.form_only:
+        cases = (f"{tick(ok)}&nbsp;{escape(case)}" for case, ok in feedback.cases.items())
+        body += f'<div style="font-size:90%">{" &emsp;".join(cases)}</div>'
+    if feedback.hint:
+        body += f'<div style="{_HINT}"><b>Hint:</b> {prose(feedback.hint)}</div>'
+    if feedback.example:
+        body += example_html(feedback.example)
+    return box(feedback.passed_all, body)
+
+
+def example_html(example: Example) -> str:
+    case = f"Case <i>{escape(example.case)}</i>: " if example.case else ""
+    html = f'<div>{case}{prose(example.message)}</div><div style="display:flex;flex-wrap:wrap">'
+    for label, text in _blocks(example):
+        width = "40%" if label.startswith(("Expected", "Yours")) else "90%"
+        html += (
+            f'<div style="flex:1 1 auto;min-width:{width};max-width:100%;margin-right:.5em">'
+            f'<small>{escape(label)}</small><pre style="{_PRE}">{escape(text)}</pre></div>'
+        )
+    html += f"</div><div>{escape(example.where)}</div>"
+    if example.picture:
+        caption = "Expected, yours, and where they differ"
+        source = f"data:image/png;base64,{example.picture}"
+        html += f'<div><small>{caption}</small><br><img alt="{caption}" src="{source}"></div>'
+    return html
+
+
+def subtotal(feedbacks: Sequence[Feedback]) -> str:
+    score, possible = sum(f.score for f in feedbacks), sum(f.possible for f in feedbacks)
+    hidden = sum(f.hidden_points for f in feedbacks)
+    return f"Visible points: {points(score)} of {points(possible)}. Still hidden: {points(hidden)}."
+
+
+def _row(feedback: Feedback) -> tuple[str, str, str]:
+    passed = f"{sum(feedback.cases.values())} of {len(feedback.cases)} checks"
+    if feedback.form_only:
+        passed = "answered" if feedback.passed_all else "no answer"
+    return feedback.question, passed, feedback.hint or getattr(feedback.example, "message", "")
+
+
+def table_text(feedbacks: Sequence[Feedback]) -> str:
+    width = max(len(feedback.question) for feedback in feedbacks)
+    lines = [
+        "{}  {:{width}}  {:13}  {}".format("pass" if f.passed_all else "FAIL", *_row(f), width=width)
+        for f in feedbacks
+    ]
+    return "\n".join([*map(str.rstrip, lines), subtotal(feedbacks)])
+
+
+def table_html(feedbacks: Sequence[Feedback]) -> str:
+    rows = ""
+    for feedback in feedbacks:
+        cells = [tick(feedback.passed_all), *map(prose, _row(feedback))]
+        rows += f"<tr>{''.join(f'<td style={_CELL!r}>{cell}</td>' for cell in cells)}</tr>"
+    table = f'<table style="margin:0;table-layout:auto">{rows}</table><b>{subtotal(feedbacks)}</b>'
+    return box(all(feedback.passed_all for feedback in feedbacks), table)
