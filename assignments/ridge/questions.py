@@ -85,6 +85,7 @@ standardize.hidden("one column and one test row", split(9, 1, 1))
 standardize.hidden("one training row", split(1, 4, 3)).scale(1.0)
 standardize.hidden("constant, zero and varying columns", constant_columns())
 standardize.hidden("columns that are constant in all but a row or two", indicators())
+standardize.hidden("values near 1e-10, close together", split(9, 4, 3, unit=1e-13, offset=1e3))
 standardize.hidden("huge values", split(10, 4, 3, unit=1e10))
 standardize.hidden("columns from 1e-10 to 1e10", split(12, 5, 4, unit=[1e-10, 1, 1e10, -1e-10]))
 standardize.hidden("means far larger than the spread", split(12, 5, 3, offset=1e4))
@@ -147,7 +148,7 @@ ridge.hidden("one column and a whole-number penalty", problem(9, 1), lam=7)
 ridge.hidden("a repeated column and a zero column", redundant(10), lam=0.05)
 ridge.hidden("wide and rank deficient, a weak penalty", problem(6, 11, rank=4), lam=1e-4)
 ridge.hidden("a very strong penalty", problem(12, 4), lam=1e7)
-ridge.hidden("ill-conditioned, a weak penalty", ill_conditioned(16, 6), lam=2e-8)
+ridge.hidden("ill-conditioned, a weak penalty", ill_conditioned(16, 6), lam=2e-7)
 ridge.hidden("ill-conditioned, no penalty", ill_conditioned(14, 5), lam=0)
 ridge.hidden("tiny features and a tiny penalty", problem(10, 4, phi_unit=1e-10), lam=2e-20)
 ridge.hidden("tiny data, no penalty", problem(8, 3, phi_unit=1e-10, t_unit=1e-10), lam=0.0)
@@ -360,12 +361,13 @@ fit, fit_plain = for_least_squares(FIT), for_least_squares(FIT_PLAIN)
 unpenalised = assignment.question("LeastSquaresRegression", points=3)
 unpenalised.visible("by hand", fit, LINE)
 unpenalised.visible("no bias", fit_plain, dataset(6, 2, bias=False))
-unpenalised.visible("a bias set by hand", for_least_squares(SET_BIAS), dataset(8, 3))
-unpenalised.hidden(
-    "fit_bias=True spelled out",
-    FIT.format(model="LeastSquaresRegression(fit_bias=True)"),
-    dataset(20, 5, new=5),
+unpenalised.visible(
+    "fit_bias=True spelled out, then a bias set by hand",
+    SET_BIAS.format(model="LeastSquaresRegression(fit_bias=True)"),
+    dataset(8, 3),
 )
+unpenalised.hidden("several features", fit, dataset(20, 5, new=5))
+unpenalised.hidden("a bias set by hand", for_least_squares(SET_BIAS), dataset(7, 2))
 unpenalised.hidden("just enough observations", fit, dataset(4, 3, x_offset=0.5))
 unpenalised.hidden("one of everything, no bias", fit_plain, dataset(1, 1, bias=False, new=1))
 unpenalised.hidden("nearly collinear", fit, nearly_collinear(16, 4, 0.0))
@@ -415,6 +417,7 @@ def has_shape(errors: np.ndarray, shape: str) -> bool:
     steps = np.diff(errors)
     shapes = {
         "dip": inside,
+        "dip, largest worst": inside and errors.argmax() == len(errors) - 1,
         "smallest wins": best == 0,
         "largest wins": best == len(errors) - 1,
         "close, runner-up above": inside and lead < 3 * MIN_LEAD and runner_up > best,
@@ -469,7 +472,7 @@ select.visible(
     t_val=[4, 6],
     lambdas=[0, 2, 6, 18],
 )
-select.visible("penalties in no order", contest(8, 5, 3))
+select.visible("penalties in no order", contest(8, 5, 3, "dip, largest worst"))
 select.visible("more features than observations", contest(4, 6, 5))
 select.visible("targets far from zero", contest(9, 4, 2, order="ascending", t_offset=30))
 select.hidden("many observations", contest(20, 15, 6))

@@ -220,7 +220,8 @@ class OnItsOwn:
     def fit(self, X: np.ndarray, t: np.ndarray) -> "OnItsOwn":
         A = np.column_stack([np.ones(len(X)), X]) if self.fit_bias else X
         theta = np.linalg.lstsq(A, t, rcond=None)[0]
-        self.bias, self.w = (theta[0], theta[1:]) if self.fit_bias else (0.0, theta)
+        self.w = theta[1:] if self.fit_bias else theta
+        self.bias = float(theta[0]) if self.fit_bias else 0.0
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -119,6 +119,16 @@ def statistics_after_rescaling(
 
 
 @mistake("standardize", subtle=True)
+def fixed_threshold_for_constant(
+    train: np.ndarray, test: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A fixed threshold decides what is constant, and tiny data can vary by less than that."""
+    spread = train.std(axis=0)
+    spread[spread < 1e-12] = 1.0
+    return shift_and_scale(train, test, train.mean(axis=0), spread)
+
+
+@mistake("standardize", subtle=True)
 def compares_columns_with_each_other(
     train: np.ndarray, test: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
