@@ -256,15 +256,6 @@ def condition_of_formed_gram_unguarded(Phi: np.ndarray) -> float:
 
 
 @mistake("gram_condition_number")
-def condition_from_gram_eigenvalues(Phi: np.ndarray) -> float:
-    """The smallest computed eigenvalue of ΦᵀΦ can be pure rounding error. Work from Φ."""
-    if is_rank_deficient(Phi):
-        return np.inf
-    eigenvalues = np.linalg.eigvalsh(Phi.T @ Phi)
-    return float(eigenvalues[-1] / eigenvalues[0])
-
-
-@mistake("gram_condition_number")
 def condition_never_checks_rank(Phi: np.ndarray) -> float:
     """You return finite numbers for rank deficient matrices. Their zeros are rarely exact."""
     s = singular_values(Phi)
