@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
-_seed = click.option("--seed", type=int, help="Draw the hidden cases from this seed, not the course's.")
+_seed = click.option(
+    "--seed", type=int, help="Draw the hidden cases from this seed, not the course's."
+)
 _folder = click.Path(file_okay=False, path_type=Path)
 
 
@@ -65,17 +67,25 @@ def release(ids: tuple[str, ...], out: Path, seed: int | None) -> None:
 
 @commands.command()
 @click.argument("autograder_zip", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument("submissions", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument(
+    "submissions", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
 @click.option("--out", type=_folder, required=True, help="Rerun with the same folder to go on.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Submissions at a time. Default: one per core.")
+@click.option(
+    "--jobs", type=click.IntRange(min=1), help="Submissions at a time. Default: one per core."
+)
 @click.option(
     "--overrides",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Scores set by hand. Kept as OUT/overrides.csv, which is read by default.",
 )
-@click.option("--show-hidden", is_flag=True, help="Show failing hidden cases on the feedback pages.")
+@click.option(
+    "--show-hidden", is_flag=True, help="Show failing hidden cases on the feedback pages."
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-@click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined, with all your rights.")
+@click.option(
+    "--no-sandbox", is_flag=True, help="Run students' code unconfined, with all your rights."
+)
 def grade(
     autograder_zip: Path,
     submissions: tuple[Path, ...],

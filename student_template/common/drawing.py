@@ -55,7 +55,9 @@ def _excuse(error: Exception) -> str:
     return f"Pass the checks above, then run this cell again ({type(error).__name__}: {reason})."
 
 
-def slider(draw: Callable[[float], Figure], label: str, values: Sequence[float], start: int) -> None:
+def slider(
+    draw: Callable[[float], Figure], label: str, values: Sequence[float], start: int
+) -> None:
     """Show `draw(values[start])`, with a slider over `values` where widgets run."""
     import ipywidgets
     from IPython.display import display

@@ -27,7 +27,9 @@ _loads = itertools.count()
 
 def enclosing_course() -> Path | None:
     """The course that the working directory lies in."""
-    return next((p for p in (Path.cwd(), *Path.cwd().parents) if (p / SETTINGS_FILE).is_file()), None)
+    return next(
+        (p for p in (Path.cwd(), *Path.cwd().parents) if (p / SETTINGS_FILE).is_file()), None
+    )
 
 
 def bundled_course() -> Path | None:
@@ -38,6 +40,12 @@ def bundled_course() -> Path | None:
         files = [f for f in distribution.files or [] if f.as_posix().endswith(SETTINGS_FILE)]
         candidates += [Path(str(file.locate())).resolve().parents[1] for file in files]
     return next((path for path in candidates if (path / SETTINGS_FILE).is_file()), None)
+
+
+def course_folders() -> list[Path]:
+    """Every folder of a course that this process knows of: all hold secrets."""
+    roots = filter(None, (enclosing_course(), bundled_course()))
+    return [root / folder for root in roots for folder in FOLDERS]
 
 
 class Course:
@@ -88,7 +96,9 @@ class Course:
         files = [f"reference/{id}/{name}.py" for name in ("alternatives", "mistakes")]
         files = [file for file in files if (self.root / file).is_file()]
         variants = [variant for file in files for variant in variants_in(self._import(file))]
-        source = ReferenceSource(self.root, [f"reference/{id}/solution.py", *files], assignment.questions)
+        source = ReferenceSource(
+            self.root, [f"reference/{id}/solution.py", *files], assignment.questions
+        )
         for variant in variants:
             if variant.question not in assignment.questions:
                 raise FitgradeError(
@@ -102,7 +112,9 @@ class Course:
 
     def _import(self, file: str) -> ModuleType:
         if not (self.root / file).is_file():
-            raise FitgradeError(f"{file}: this file is missing. `fitgrade new` shows what it holds.")
+            raise FitgradeError(
+                f"{file}: this file is missing. `fitgrade new` shows what it holds."
+            )
         with self.blaming_the_author():
             return importlib.import_module(f"{self._package}.{file[:-3].replace('/', '.')}")
 

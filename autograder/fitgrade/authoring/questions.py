@@ -18,7 +18,19 @@ Parameters = ParamSpec("Parameters")
 
 _VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 # These head the other columns of grades.csv.
-_RESERVED_NAMES = ("student", "status", "total", "possible", "name", "email", "id", "late", "notes")
+_RESERVED_NAMES = (
+    "student",
+    "status",
+    "total",
+    "possible",
+    "name",
+    "email",
+    "id",
+    "late",
+    "submitted",
+    "file",
+    "notes",
+)
 
 
 def draws(

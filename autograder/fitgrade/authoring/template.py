@@ -59,7 +59,9 @@ class Template:
         """Each question's stub, with the index of its cell."""
         found = {defined_name(node): (index, node) for index, node in self._graded_statements}
         for missing in (name for name in self._questions if name not in found):
-            raise FitgradeError(f"{self.file}:1: add an untagged code cell with the stub of `{missing}`.")
+            raise FitgradeError(
+                f"{self.file}:1: add an untagged code cell with the stub of `{missing}`."
+            )
         return {name: found[name] for name in self._questions}
 
     def stub_source(self, name: str) -> str:
@@ -69,7 +71,9 @@ class Template:
     @property
     def imports(self) -> str:
         nodes = (node for _, node in self._graded_statements)
-        return "\n".join(ast.unparse(n) for n in nodes if isinstance(n, ast.Import | ast.ImportFrom))
+        return "\n".join(
+            ast.unparse(n) for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)
+        )
 
     @property
     def skipped_cells(self) -> tuple[str, ...]:
@@ -84,7 +88,9 @@ class Template:
             for path in sorted(folder.rglob("*"))
             if path.is_file()
             and path != folder / "notebook.md"
-            and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
+            and not any(
+                part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
+            )
         }
 
     def notebook(self, questions: Mapping[str, Question]) -> Any:
@@ -122,7 +128,9 @@ def closing_lines(notebook: Any) -> tuple[str, ...]:
 
 def _is_skipped(cell: Any) -> bool:
     is_tagged = IGNORE_TAG in cell.metadata.get("tags", [])
-    return cell.cell_type == "code" and (is_tagged or bool(_GRADER_CALL.fullmatch(cell.source.strip())))
+    return cell.cell_type == "code" and (
+        is_tagged or bool(_GRADER_CALL.fullmatch(cell.source.strip()))
+    )
 
 
 def _points_of(question: Question) -> str:
@@ -138,5 +146,7 @@ def _points_of(question: Question) -> str:
 def _points_table(questions: Collection[Question]) -> str:
     rows = [(f"`{q.name}`", q.points, q.hidden_points) for q in questions]
     rows.append(("**Total**", sum(row[1] for row in rows), sum(row[2] for row in rows)))
-    lines = [f"| {name} | {total - hidden:g} | {hidden:g} | {total:g} |" for name, total, hidden in rows]
+    lines = [
+        f"| {name} | {total - hidden:g} | {hidden:g} | {total:g} |" for name, total, hidden in rows
+    ]
     return "\n".join(["| Question | Visible | Hidden | Points |", "|:--|--:|--:|--:|", *lines])

@@ -13,14 +13,16 @@ from ..release.verify import Row, Verification, verify
 from ..runtime.frozen import FitgradeError
 from .terminal import console, say
 
-_HEADINGS = ("cases", "tolerance", "right", "worst", "wrong", "nearest", "mutants")
+_HEADINGS = ("cases", "tol", "right", "worst", "wrong", "nearest", "mutants")
 _LEGEND = (
-    "cases: visible+hidden. tolerance: the loosest, of the scale. worst, nearest: the errors of "
-    "right and wrong answers, in tolerances. mutants: caught/made."
+    "cases: visible+hidden. tol: the loosest tolerance, relative to the scale. worst, nearest: "
+    "the errors of right and wrong answers, in tolerances. mutants: caught/made."
 )
 
 
-def verify_course(course: Course, ids: Sequence[str], seed: int | None) -> list[tuple[Authored, Verification]]:
+def verify_course(
+    course: Course, ids: Sequence[str], seed: int | None
+) -> list[tuple[Authored, Verification]]:
     verified = []
     for id in course.select(ids):
         authored = course.load(id)
@@ -47,13 +49,15 @@ def release_course(
         for name, content in files.items():
             folder.write(name, content)
         folder.remove_stale((f"student/{id}/",), files)
-        say(f"Released {id}: publish {out}/student/{id}.zip, grade with {out}/instructor/{id}/autograder.zip")
+        say(f"Publish {out}/student/{id}.zip and grade with {out}/instructor/{id}/autograder.zip")
     return verified
 
 
 def _report(verification: Verification) -> None:
-    table = Table(verification.frozen.id, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.columns[0].overflow = "fold"
+    table = Table(
+        verification.frozen.id, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
+    )
+    table.columns[0].no_wrap = True
     for heading in _HEADINGS:
         table.add_column(heading, justify="right", no_wrap=True)
     for row in verification.rows:

@@ -52,9 +52,13 @@ def release_files(authored: Authored, frozen: FrozenAssignment) -> Files:
     return {
         **{f"student/{id}/{name}": content for name, content in folder.items()},
         f"student/{id}.zip": _zip({f"{id}/{name}": content for name, content in folder.items()}),
-        f"student/{id}-standalone.ipynb": notebook_bytes(_standalone(notebook, beside, requirements)),
+        f"student/{id}-standalone.ipynb": notebook_bytes(
+            _standalone(notebook, beside, requirements)
+        ),
         f"instructor/{id}/autograder.zip": autograder_zip(authored, frozen),
-        f"instructor/{id}/solution.ipynb": notebook_bytes(solution_notebook(authored, notebook, beside)),
+        f"instructor/{id}/solution.ipynb": notebook_bytes(
+            solution_notebook(authored, notebook, beside)
+        ),
     }
 
 
@@ -88,7 +92,9 @@ def _standalone(notebook: Any, beside: Files, requirements: dict[str, str]) -> A
     metadata = {"cellView": "form", "jupyter": {"source_hidden": True}, "tags": [IGNORE_TAG]}
     standalone = copy.deepcopy(notebook)
     first_code = next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
-    setup = nbformat.v4.new_code_cell(source.strip(), id="set-up", metadata=nbformat.from_dict(metadata))
+    setup = nbformat.v4.new_code_cell(
+        source.strip(), id="set-up", metadata=nbformat.from_dict(metadata)
+    )
     standalone.cells.insert(first_code, setup)
     return standalone
 

@@ -50,7 +50,9 @@ def _draw(
         return script, {name: value for name, value in inputs.items() if name in named}
     parameters = inspect.signature(reference).parameters
     for unknown in (name for name in case.keywords if name not in parameters):
-        raise TypeError(f"{spec.name} has no parameter `{unknown}`. It has: {', '.join(parameters)}.")
+        raise TypeError(
+            f"{spec.name} has no parameter `{unknown}`. It has: {', '.join(parameters)}."
+        )
     arguments = []
     for name, parameter in parameters.items():
         is_required = parameter.default is parameter.empty

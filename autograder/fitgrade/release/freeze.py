@@ -55,10 +55,13 @@ class Trial:
         return run(self.spec, answer, call, self.limits.seconds)
 
     def judged(self, variant: Variant) -> list[Judged]:
-        return [self._judge(case, self._observe(variant, case.name, case.call)) for case in self.question.cases]
+        return [
+            self._judge(case, self._observe(variant, case.name, case.call))
+            for case in self.question.cases
+        ]
 
     def facts(self, variant: Variant) -> Facts:
-        """What the grader would read in a notebook that holds this answer and the other references."""
+        """What the grader would read in a notebook with this answer amid the reference."""
         source, questions = self.authored.source, self.authored.assignment.questions
         others = [name for name in questions if name != variant.question]
         nodes = [node for name in others for node in source.statements(name, name)]
@@ -96,12 +99,16 @@ class Trial:
             if measured.objection:
                 place = self.authored.course.relative(case.where)
                 about = f"{case.name!r}, {part} (furthest: {culprit})"
-                self.objections.append(f"{place}: the case {about} is unfair: {measured.objection}.")
+                self.objections.append(
+                    f"{place}: the case {about} is unfair: {measured.objection}."
+                )
         return Case(case.name, case.hidden, call, expected, tolerances)
 
     def _expected(self, case: CaseSpec, call: Call) -> Parts:
         seen = self._observe(self._reference, case.name, call)
-        parts = {name: value for name, value in seen.parts.items() if not isinstance(value, Odd)}
+        parts: Parts = {
+            name: value for name, value in seen.parts.items() if not isinstance(value, Odd)
+        }
         problem = seen.error or seen.fault or ("" if parts else "it returns no numbers")
         try:
             if parts:
@@ -122,7 +129,11 @@ class Trial:
         """For each part, the widest disagreement among right answers, and whose it is."""
         spreads = dict.fromkeys(target, (0.0, self.spec.name))
         rng = generator("perturb", case.name)
-        nearby = [] if self.spec.kind.is_costly else [perturbed(call, rng) for _ in range(_PERTURBATIONS)]
+        nearby = (
+            []
+            if self.spec.kind.is_costly
+            else [perturbed(call, rng) for _ in range(_PERTURBATIONS)]
+        )
         for variant in (self._reference, *self.authored.alternatives(self.spec.name)):
             errors = self._errors(self._observe(variant, case.name, call), expected, target)
             if math.inf in errors.values():

@@ -27,7 +27,9 @@ def _gather(question: Question, cases: Sequence[Case]) -> list[list[Case]]:
     leftovers = []
     while guessable:
         case = guessable.pop(0)
-        partners = [i for i, other in enumerate(guessable) if not same_answer(question, other, case)]
+        partners = [
+            i for i, other in enumerate(guessable) if not same_answer(question, other, case)
+        ]
         if partners:
             groups.append([case, guessable.pop(partners[0])])
         else:

@@ -26,8 +26,13 @@ def refuse_leaks(authored: Authored, frozen: FrozenAssignment, files: Mapping[st
     numbers = dict(_hidden_numbers(frozen))
     for name, content in files.items():
         for text in _texts(content):
-            squeezed, spaced = _squeeze(text), "".join(text.replace('"', "").replace("'", "").split())
-            found = [what for secret, what in secrets.items() if secret in squeezed or secret in spaced]
+            squeezed, spaced = (
+                _squeeze(text),
+                "".join(text.replace('"', "").replace("'", "").split()),
+            )
+            found = [
+                what for secret, what in secrets.items() if secret in squeezed or secret in spaced
+            ]
             printed = {f"{float(number):.5e}" for number in _LONG_DECIMAL.findall(text)}
             found += [what for digits, what in numbers.items() if printed.issuperset(digits)]
             if found:
@@ -72,11 +77,18 @@ def _code(authored: Authored) -> Iterator[tuple[str, str]]:
         is_solution = definition.file.endswith("solution.py")
         for function in (n for n in ast.walk(node) if isinstance(n, ast.FunctionDef)):
             body = [line for line in function.body if not is_docstring(line)]
-            lines = [n for line in body for n in ast.walk(line) if isinstance(n, ast.Assign | ast.AugAssign | ast.Return)]
+            lines = [
+                n
+                for line in body
+                for n in ast.walk(line)
+                if isinstance(n, ast.Assign | ast.AugAssign | ast.Return)
+            ]
             pieces = [(body, _LEAST_BODY if is_solution else _LEAST_STATEMENT)]
             pieces += [([line], _LEAST_STATEMENT) for line in lines if is_solution]
             for piece, least in pieces:
-                code = _squeeze("\n".join(ast.get_source_segment(definition.text, n) or "" for n in piece))
+                code = _squeeze(
+                    "\n".join(ast.get_source_segment(definition.text, n) or "" for n in piece)
+                )
                 if len(code) >= least:
                     yield code.removeprefix("return"), f"{what}: `{ast.unparse(piece[-1])[:80]}`"
 
@@ -93,9 +105,9 @@ def _hidden_arrays(frozen: FrozenAssignment) -> Iterator[tuple[np.ndarray, str]]
     for question in frozen.questions.values():
         for case in question.hidden:
             for value in case.call.inputs.values():
-                if isinstance(value, np.ndarray) and value.tobytes() not in visible:
-                    if len(_telling_digits(value)) == 3:
-                        yield value, f"the hidden case {case.name!r} of {question.name}"
+                is_private = isinstance(value, np.ndarray) and value.tobytes() not in visible
+                if is_private and len(_telling_digits(value)) == 3:
+                    yield value, f"the hidden case {case.name!r} of {question.name}"
 
 
 def _telling_digits(value: np.ndarray) -> tuple[str, ...]:
@@ -104,7 +116,9 @@ def _telling_digits(value: np.ndarray) -> tuple[str, ...]:
 
 
 def _hidden_bytes(frozen: FrozenAssignment) -> Iterator[tuple[str, str]]:
-    return ((base64.b64encode(value.tobytes()).decode(), what) for value, what in _hidden_arrays(frozen))
+    return (
+        (base64.b64encode(value.tobytes()).decode(), what) for value, what in _hidden_arrays(frozen)
+    )
 
 
 def _hidden_numbers(frozen: FrozenAssignment) -> Iterator[tuple[tuple[str, ...], str]]:

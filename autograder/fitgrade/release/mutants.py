@@ -3,7 +3,7 @@
 import ast
 import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -46,13 +46,15 @@ class MutantReport:
     """Mutants that pass every case, yet differ from the reference on other inputs."""
 
 
-def _changes(node: ast.AST) -> Iterator[dict[str, object]]:
+def _changes(node: ast.AST) -> Iterator[Mapping[str, object]]:
     """Each way to mutate one node, as new values for its fields."""
     match node:
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.UnaryOp(op=op) | ast.BoolOp(op=op):
             yield from ({"op": swapped()} for swapped in _OPERATORS.get(type(op), []))
         case ast.Compare(ops=[comparison, *rest]):
-            yield from ({"ops": [swapped(), *rest]} for swapped in _OPERATORS.get(type(comparison), []))
+            yield from (
+                {"ops": [swapped(), *rest]} for swapped in _OPERATORS.get(type(comparison), [])
+            )
         case ast.Constant(bool(value)):
             yield {"value": not value}
         case ast.Constant(int(value)):
@@ -77,8 +79,12 @@ def _mutants(trial: Trial) -> Iterator[tuple[str, object]]:
     source, name = trial.authored.source, trial.spec.name
     needed = source.needed(name, name)[1]
     module = ast.Module([copy.deepcopy(source.definitions[n].node) for n in needed], [])
-    annotations = [getattr(n, field, None) for n in ast.walk(module) for field in ("annotation", "returns")]
-    typing_only = {part for annotation in annotations if annotation for part in ast.walk(annotation)}
+    annotations = [
+        getattr(n, field, None) for n in ast.walk(module) for field in ("annotation", "returns")
+    ]
+    typing_only = {
+        part for annotation in annotations if annotation for part in ast.walk(annotation)
+    }
     for node in [node for node in ast.walk(module) if node not in typing_only]:
         for change in _changes(node):
             original, before = {field: getattr(node, field) for field in change}, ast.unparse(node)
@@ -125,7 +131,9 @@ class _Hunt:
     def _probe(self, case: Case, call: Call) -> Case | None:
         seen = run(self.trial.spec, self.reference, call, self.seconds[case.name] / 3)
         expected = {name: seen.parts.get(name, Odd("")) for name in case.expected}
-        arrays = [v for v in expected.values() if isinstance(v, np.ndarray) and np.isfinite(v).all()]
+        arrays = [
+            v for v in expected.values() if isinstance(v, np.ndarray) and np.isfinite(v).all()
+        ]
         if len(arrays) < len(expected):
             return None
         # Only a gross difference counts, since these inputs have no measured tolerance.

@@ -50,5 +50,7 @@ def _visible(question: Question) -> Question:
         cases=question.visible,
         groups=tuple(group for group in question.groups if not group.hidden),
         # The hint of a mistake that only hidden cases catch would say what they test.
-        mistakes=tuple(m for m in mistakes if any(o.match != "anything" for o in m.outcomes.values())),
+        mistakes=tuple(
+            m for m in mistakes if any(o.match != "anything" for o in m.outcomes.values())
+        ),
     )

@@ -12,6 +12,7 @@ from typing import Any
 from ..authoring.course import Authored
 from ..runtime.cells import Definition, is_docstring
 from ..runtime.frozen import FitgradeError
+from ..runtime.local_worker import write_files
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -50,7 +51,9 @@ def _with_docstring(source: str, stub: str) -> str:
     while lines[at - 1].strip().startswith(("#", "@")):
         at -= 1
     docstring = textwrap.dedent(ast.get_source_segment(stub, asked.body[0], padded=True) or "")
-    return "\n".join([*lines[:at], textwrap.indent(docstring, " " * own.body[0].col_offset), *lines[at:]])
+    return "\n".join(
+        [*lines[:at], textwrap.indent(docstring, " " * own.body[0].col_offset), *lines[at:]]
+    )
 
 
 def solution_notebook(authored: Authored, notebook: Any, beside: Mapping[str, bytes]) -> Any:
@@ -65,18 +68,22 @@ def solution_notebook(authored: Authored, notebook: Any, beside: Mapping[str, by
     # With no folders to search, the only kernel is this interpreter's.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     started: list[str] = []
-    client = NotebookClient(running, kernel, timeout=300, record_timing=False, store_widget_state=False)
+    client = NotebookClient(
+        running, kernel, timeout=300, record_timing=False, store_widget_state=False
+    )
     client.on_cell_start = lambda cell, cell_index: started.append(cell.source)
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in beside.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(content)
+        write_files(Path(folder), beside)
         try:
             client.execute(cwd=folder, cleanup_kc=True, stderr=subprocess.DEVNULL)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-            cause = f"{getattr(error, 'ename', type(error).__name__)}: {getattr(error, 'evalue', '')}"
+            cause = (
+                f"{getattr(error, 'ename', type(error).__name__)}: {getattr(error, 'evalue', '')}"
+            )
             place = authored.template.where(started[-1])
-            raise FitgradeError(f"{place}: this cell fails in the solution notebook. {cause}") from error
+            raise FitgradeError(
+                f"{place}: this cell fails in the solution notebook. {cause}"
+            ) from error
     for cell in solution.cells:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(_WIDGET_VIEW, None)  # its kernel is gone; its picture stays

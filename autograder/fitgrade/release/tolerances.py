@@ -50,7 +50,9 @@ def tolerance(
     return Tolerance(relative * scale, scale, objection)
 
 
-def _scale(spec: QuestionSpec, case: CaseSpec, call: Call, part: str, expected: np.ndarray) -> float:
+def _scale(
+    spec: QuestionSpec, case: CaseSpec, call: Call, part: str, expected: np.ndarray
+) -> float:
     finite = np.abs(expected[np.isfinite(expected)])
     own = math.hypot(*finite) if spec.norm == "euclidean" else float(finite.max(initial=0))
     scale = max(own, case.least_scales.get("", 0), case.least_scales.get(part, 0))

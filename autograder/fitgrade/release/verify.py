@@ -66,6 +66,7 @@ def verify(authored: Authored, seed: int) -> Verification:
         questions=questions,
         kinds_source=authored.kinds_source,
         imports=authored.template.imports,
+        public_files=tuple(authored.template.files),
         skipped_cells=authored.template.skipped_cells,
         closing_lines=closing_lines(authored.template.notebook(questions)),
     )
@@ -73,7 +74,10 @@ def verify(authored: Authored, seed: int) -> Verification:
 
 
 def _right_answers(trial: Trial) -> list[Variant]:
-    return [trial.authored.reference(trial.spec.name), *trial.authored.alternatives(trial.spec.name)]
+    return [
+        trial.authored.reference(trial.spec.name),
+        *trial.authored.alternatives(trial.spec.name),
+    ]
 
 
 def _worst(trial: Trial, variant: Variant) -> float:
@@ -142,7 +146,7 @@ def _mistake_errors(trial: Trial) -> Iterator[str]:
                 rivals = [name for name in twins if name != variant.name]
                 taken_for = " or ".join(rivals) or (found.name if found else "rounding error")
                 sort = "visible" if fails_visibly else "hidden"
-                yield f"{about} cannot be told from {taken_for}. {fix}, a {sort} one, where they differ."
+                yield f"{about} looks like {taken_for}. {fix}, a {sort} one, where they differ."
 
 
 def _signatures(node: ast.stmt) -> dict[str, str]:
@@ -189,7 +193,7 @@ def _thin_spots(trial: Trial) -> Iterator[str]:
     for variant in _right_answers(trial):
         twin = first_with.setdefault(authored.source.lift(variant.name, name), variant.name)
         if twin != variant.name:
-            yield f"{authored.source.where(variant.name)}: {variant.name} is the same code as {twin}."
+            yield f"{authored.source.where(variant.name)}: this is the same code as {twin}."
 
 
 def _missing_files(authored: Authored) -> Iterator[str]:

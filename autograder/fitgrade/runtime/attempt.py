@@ -92,10 +92,17 @@ class Attempt:
         failed = {item.case.name for item in self.failures(question, question.cases)}
         test_file.run(self)
         marks = [
-            Mark(result.test_case.name, result.test_case.hidden, result.test_case.points, result.passed)
+            Mark(
+                result.test_case.name,
+                result.test_case.hidden,
+                result.test_case.points,
+                result.passed,
+            )
             for result in test_file.test_case_results
         ]
         verdicts = {group.name: failed.isdisjoint(group.cases) for group in question.groups}
         if {mark.name: mark.passed for mark in marks} != verdicts:
-            raise RuntimeError(f"The Otter tests of {question.name} disagree with its frozen cases.")
+            raise RuntimeError(
+                f"The Otter tests of {question.name} disagree with its frozen cases."
+            )
         return marks

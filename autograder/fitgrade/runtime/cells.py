@@ -18,7 +18,7 @@ class Cell:
     source: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
     cell: int
     filename: str
@@ -40,7 +40,9 @@ def parse_cell(cell: Cell, transform: Callable[[str], str]) -> list[Statement]:
     return list(_parse(cell.number, f"<cell {cell.number}>", cell.source, transform))
 
 
-def _parse(number: int, filename: str, source: str, transform: Callable[[str], str]) -> Iterator[Statement]:
+def _parse(
+    number: int, filename: str, source: str, transform: Callable[[str], str]
+) -> Iterator[Statement]:
     try:
         tree = ast.parse(source, filename)  # most cells are plain Python, and transforming is slow
     except SyntaxError:
@@ -51,6 +53,10 @@ def _parse(number: int, filename: str, source: str, transform: Callable[[str], s
         magic = cell_magic(node)
         if magic and magic[0] in _WRAPPING_MAGICS:
             yield from _parse(number, f"{filename}:{node.lineno}", magic[2], transform)
+        elif isinstance(node, ast.Import):
+            # One missing library must not take the others on its line with it.
+            for alias in node.names:
+                yield Statement(number, filename, ast.copy_location(ast.Import([alias]), node))
         else:
             yield Statement(number, filename, node)
 

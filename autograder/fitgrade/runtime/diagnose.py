@@ -1,5 +1,6 @@
 """Name the mistake behind a set of verdicts, or name none: a wrong diagnosis is worse."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -43,7 +44,11 @@ def diagnose(question: Question, judged: Sequence[Judged], facts: Facts) -> Diag
     if "state" in problems:
         hint = "Something outlives the call: a global, a default argument or a class attribute."
         return Diagnosis("keeps_state", hint)
-    return _pattern(question, judged) or _ignored_argument(question, failed, facts)
+    return (
+        _pattern(question, judged)
+        or _first_of_two(question, judged)
+        or _ignored_argument(question, failed, facts)
+    )
 
 
 def _returned_nothing(item: Judged) -> bool:
@@ -53,30 +58,70 @@ def _returned_nothing(item: Judged) -> bool:
 
 def likeliest_mistakes(question: Question, judged: Sequence[Judged]) -> list[Mistake]:
     """The mistakes whose frozen outputs match best, where any match at all."""
-    evidence = [_evidence(question, mistake, judged) for mistake in question.mistakes]
+    evidence = [_evidence(_tally(question, mistake, judged)) for mistake in question.mistakes]
     best = max(filter(None, evidence), default=())
     return [m for m, found in zip(question.mistakes, evidence, strict=True) if found == best]
 
 
-def _evidence(question: Question, mistake: Mistake, judged: Sequence[Judged]) -> tuple[int, int] | None:
-    """How many failures match exactly and how many loosely. None where a case contradicts."""
-    exact = loose = passed = 0
+def _tally(question: Question, mistake: Mistake, judged: Sequence[Judged]) -> Counter[str]:
+    """How the student's cases relate to a mistake's."""
+    tally: Counter[str] = Counter()
     for item in judged:
-        outcome = mistake.outcomes.get(item.case.name)
+        outcome, verdict = mistake.outcomes.get(item.case.name), item.verdict
         if outcome is None:
-            if not item.verdict.passed:
-                return None
-            passed += 1
-        elif outcome.match == "exactly":
-            if not matches(question, item.case, item.verdict, outcome):
-                return None
-            exact += 1
+            tally["both pass" if verdict.passed else "fails otherwise"] += 1
+        elif outcome.match == "anything":
+            continue
+        elif verdict.passed:
+            tally["only the mistake fails"] += 1
         elif outcome.match == "fails":
-            if item.verdict.problem not in ("values", "finite", "error"):
-                return None
-            loose += 1
+            is_noise = verdict.problem in ("values", "finite", "error")
+            tally["both fail" if is_noise else "fails otherwise"] += 1
+        elif matches(question, item.case, verdict, outcome):
+            tally["same"] += 1
+            tally["same numbers"] += _is_telling(verdict)
+        else:
+            tally["fails alike" if _is_alike(verdict, outcome) else "fails otherwise"] += 1
+    return tally
+
+
+def _evidence(tally: Counter[str]) -> tuple[int, int] | None:
+    """How many failures match exactly and how many loosely. None where a case contradicts."""
+    if tally["only the mistake fails"] or tally["fails otherwise"]:
+        return None
+    if tally["fails alike"] and not tally["same numbers"]:
+        return None
     # Failing where rounding decides says something only beside cases that pass.
-    return (exact, loose) if exact or (loose and passed) else None
+    if tally["same"] or (tally["both fail"] and tally["both pass"]):
+        return tally["same"], tally["both fail"]
+    return None
+
+
+def _first_of_two(question: Question, judged: Sequence[Judged]) -> Diagnosis | None:
+    """A mistake that explains every failure but one, which a second slip may have caused."""
+    found = []
+    for mistake in question.mistakes:
+        tally = _tally(question, mistake, judged)
+        unexplained = tally["fails otherwise"] + tally["fails alike"]
+        if tally["same numbers"] >= 2 and unexplained == 1 and not tally["only the mistake fails"]:
+            found.append(Diagnosis(mistake.name, mistake.hint))
+    return found[0] if len(found) == 1 else None
+
+
+def _is_telling(verdict: Verdict) -> bool:
+    """Whether a wrong answer is one that two different mistakes would hardly share."""
+    value = verdict.parts.get(verdict.part)
+    if not isinstance(value, np.ndarray) or value.dtype.kind != "f":
+        return False
+    return bool(np.isfinite(value).all() and value.any())
+
+
+def _is_alike(verdict: Verdict, known: Outcome) -> bool:
+    """The same type of exception, or NaNs in other places: details that depend on spelling."""
+    if verdict.problem == "error":
+        return known.message.partition(":")[0] == verdict.message.partition(":")[0]
+    arrays = [part for part in known.parts.values() if isinstance(part, np.ndarray)]
+    return verdict.problem == "finite" and not all(np.isfinite(part).all() for part in arrays)
 
 
 def outcome_of(verdict: Verdict) -> Outcome:
@@ -98,7 +143,7 @@ def matches(question: Question, case: Case, verdict: Verdict, known: Outcome) ->
 
 
 def _leeway(wrong: Plain, expected: Plain) -> float:
-    """Two answers share a mistake when they agree far better with each other than with the truth."""
+    """Answers share a mistake when they are far closer to each other than to the truth."""
     if not isinstance(wrong, np.ndarray) or wrong.dtype.kind != "f":
         return 0.0
     size = float(np.abs(wrong[np.isfinite(wrong)]).max(initial=0))
@@ -120,11 +165,11 @@ def _pattern(question: Question, judged: Sequence[Judged]) -> Diagnosis | None:
     return find_pattern(pairs)
 
 
-def _ignored_argument(question: Question, failed: Sequence[Judged], facts: Facts) -> Diagnosis | None:
+def _ignored_argument(
+    question: Question, failed: Sequence[Judged], facts: Facts
+) -> Diagnosis | None:
     ignored = [
-        question.needs[position]
-        for position in facts.unused
-        if position < len(question.needs)
+        question.needs[position] for position in facts.unused if position < len(question.needs)
     ]
     ignored = [name for name in ignored if any(name in item.case.call.inputs for item in failed)]
     if not ignored:

@@ -51,7 +51,8 @@ class Feedback:
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Feedback":
-        return cls(**entry | {"example": entry["example"] and Example(**entry["example"])})
+        entry["example"] = entry["example"] and Example(**entry["example"])
+        return cls(**entry)
 
 
 def visible_feedback(attempt: Attempt, question: Question, marks: list[Mark]) -> Feedback:
@@ -87,7 +88,10 @@ def smallest_failure(question: Question, judged: list[Judged]) -> Example | None
     # Any case that fits on a line or two is small enough, so the author's order decides there.
     item = min(failed, key=lambda i: max(16, sum(map(np.size, i.case.call.inputs.values()))))
     case, verdict = item.case, item.verdict
-    if verdict.problem in ("rule", "missing", "overwritten", "not started") or question.kind.is_variable:
+    if (
+        verdict.problem in ("rule", "missing", "overwritten", "not started")
+        or question.kind.is_variable
+    ):
         return Example("", verdict.message)
     call = "\n".join([*(_assignment(k, v) for k, v in case.call.inputs.items()), case.call.script])
     shown = {"line": item.seen.line, "call": call, "printed": item.seen.printed[:500]}
@@ -95,7 +99,7 @@ def smallest_failure(question: Question, judged: list[Judged]) -> Example | None
         expected, actual = question.targets[case.name][verdict.part], verdict.parts[verdict.part]
         shown |= {"expected": show(expected), "actual": show(actual)}
         shown["part"] = "" if verdict.part == RESULT else verdict.part
-        if isinstance(actual, np.ndarray) and np.shape(expected) == actual.shape:
+        if isinstance(actual, np.ndarray) and getattr(expected, "shape", None) == actual.shape:
             shown |= _locate(actual, np.asarray(expected), case.tolerances[verdict.part])
     return Example(case.name, verdict.message, **shown)
 
@@ -106,7 +110,8 @@ def _locate(actual: np.ndarray, expected: np.ndarray, tolerance: float) -> dict[
     if not wrong.any() or (actual.size == 1 and expected.dtype.kind != "f"):
         return {}
     index = np.unravel_index(gaps.argmax(), gaps.shape)
-    where = f"Expected {expected[index]:.12g}, got {actual[index]:.12g}; the tolerance is {tolerance:.0e}."
+    where = f"Expected {expected[index]:.12g}, got {actual[index]:.12g}"
+    where += f"; the tolerance is {tolerance:.0e}." if tolerance else "."
     if actual.ndim:
         place = ", ".join(map(str, index))
         where = f"{wrong.sum()} of {wrong.size} entries differ, most at [{place}]. {where}"

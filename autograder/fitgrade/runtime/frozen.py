@@ -116,6 +116,8 @@ class FrozenAssignment:
     kinds_source: str = ""
     imports: str = ""
     """The template's imports, which every submission gets."""
+    public_files: tuple[str, ...] = ()
+    """The data and helper modules that lie beside the notebook."""
     skipped_cells: tuple[str, ...] = ()
     """Fingerprints of the released figure, check and export cells."""
     closing_lines: tuple[str, ...] = ()
@@ -124,6 +126,10 @@ class FrozenAssignment:
     @property
     def points(self) -> float:
         return sum(question.points for question in self.questions.values())
+
+    @property
+    def stubs(self) -> dict[str, str]:
+        return {name: question.stub for name, question in self.questions.items()}
 
     def to_json(self) -> bytes:
         entry = decode(encode(self))

@@ -1,7 +1,6 @@
 """The notebook's `grader`."""
 
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +10,7 @@ from .feedback import Feedback, visible_feedback
 from .frozen import CASES_FILE
 from .live import live_attempt, load_assignment
 from .observe import Namespace
-
-
-@dataclass(frozen=True, repr=False)
-class Result:
-    """What a check shows: HTML in a notebook, and plain text elsewhere."""
-
-    passed_all: bool
-    text: str
-    html: str | None = None
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def _repr_html_(self) -> str | None:
-        return self.html
-
+from .render import Result
 
 _WHILE_GRADING = Result(True, "Checks do nothing while a notebook is being graded.")
 
@@ -75,18 +59,18 @@ class Grader:
             return _WHILE_GRADING
         feedbacks = self._all_feedback(self._live(global_env))
         passed = all(feedback.passed_all for feedback in feedbacks)
-        return Result(passed, render.table_text(feedbacks), render.table_html(feedbacks))
+        return render.report(passed, [], feedbacks)
 
     def export(self, notebook: str | None = None, global_env: Namespace | None = None) -> Result:
-        """Rerun the saved notebook as the grader will, and zip it if that agrees with the kernel."""
+        """Rerun the saved notebook as the grader will, and zip it if the kernel agrees."""
         if is_being_graded():
             return _WHILE_GRADING
         from .final_check import final_check
 
         namespace = sys._getframe(1).f_globals if global_env is None else global_env
         live = self._all_feedback(self._live(namespace))
-        return Result(
-            *final_check(self._assignment, self._folder, notebook, namespace, live, self._all_feedback)
+        return final_check(
+            self._assignment, self._folder, notebook, namespace, live, self._all_feedback
         )
 
     def _live(self, global_env: Namespace | None) -> Attempt:

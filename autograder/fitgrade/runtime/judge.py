@@ -65,9 +65,9 @@ def judge(question: Question, case: Case, seen: Observation, limits: Limits) -> 
         if changed:
             message = f"Your code changed its argument {' and '.join(changed)}."
             return Verdict("changed", message, parts=verdict.parts)
-        if verdict.passed and case.call.twice:
-            if not _judge_parts(question, case, seen.again or {}).passed:
-                return Verdict("state", PROBLEMS["state"], parts=verdict.parts)
+        is_repeated = verdict.passed and case.call.twice
+        if is_repeated and not _judge_parts(question, case, seen.again or {}).passed:
+            return Verdict("state", PROBLEMS["state"], parts=verdict.parts)
     return verdict
 
 
@@ -85,7 +85,9 @@ def _judge_parts(question: Question, case: Case, observed: Parts) -> Verdict:
         if not error <= tolerance or _is_single(actual, expected):
             problem, message = _explain(question.kind, name, actual, expected)
             is_measurable = problem == "values" and tolerance > 0 and error < math.inf
-            return Verdict(problem, message, name, parts, error / tolerance if is_measurable else math.inf)
+            return Verdict(
+                problem, message, name, parts, error / tolerance if is_measurable else math.inf
+            )
         worst = max(worst, error / tolerance if error else 0.0)
     return Verdict(parts=parts, excess=worst)
 

@@ -14,10 +14,7 @@ from .rules import Facts, Source
 
 def live_attempt(assignment: FrozenAssignment, namespace: Namespace) -> Attempt:
     libraries = assignment.settings.libraries
-    stubs = {name: question.stub for name, question in assignment.questions.items()}
-    # IPython keeps every cell that it ran, already turned into plain Python.
-    history = [node for cell in namespace.get("_ih", []) for node in _statements(cell)]
-    source = Source(history, stubs, libraries, Path())
+    source = Source(history(namespace), assignment.stubs, libraries, Path())
 
     def watch(question: Question, case: Case) -> Observation:
         subject = Subject(question.name, question.kind, question.bans, libraries)
@@ -29,8 +26,13 @@ def live_attempt(assignment: FrozenAssignment, namespace: Namespace) -> Attempt:
     return Attempt(assignment, watch, facts)
 
 
+def history(namespace: Namespace) -> list[ast.stmt]:
+    """Every statement of the cells that IPython has run."""
+    return [node for cell in namespace.get("_ih", []) for node in statements_of(cell)]
+
+
 @lru_cache(maxsize=4096)
-def _statements(cell: str) -> list[ast.stmt]:
+def statements_of(cell: str) -> list[ast.stmt]:
     from IPython.core.inputtransformer2 import TransformerManager
 
     with suppress(SyntaxError, ValueError):

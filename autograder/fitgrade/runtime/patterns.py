@@ -42,6 +42,8 @@ def find_pattern(pairs: Sequence[Pair]) -> Diagnosis | None:
 
 
 def _patterns(pairs: Sequence[Pair]) -> Iterator[Pattern]:
+    hint = "Your values have only single precision. Keep everything in float64."
+    yield Diagnosis("float32", hint), _is_float32
     hint = "Your values are right, but rows and columns are swapped. Which index runs down?"
     yield Diagnosis("transposed", hint), lambda p: p.equals(p.expected.T)
     hint = "Your values are right, but an axis of length 1 is extra or missing. Shapes are exact."
@@ -57,8 +59,6 @@ def _patterns(pairs: Sequence[Pair]) -> Iterator[Pattern]:
             yield Diagnosis(f"extra_{words}", hint), partial(_has_extra, axis, cut)
             hint = f"Your result is right, but its {end} {words} or entry is missing."
             yield Diagnosis(f"missing_{words}", hint), partial(_lacks, axis, cut)
-    hint = "Your values have only single precision. Keep everything in float64."
-    yield Diagnosis("float32", hint), _is_float32
     hint = "Your values are rounded. Return them in full, and round only what you print."
     for decimals in range(15):
         yield Diagnosis("rounded", hint), partial(_is_rounded, decimals)
@@ -79,7 +79,8 @@ def _factors(pairs: Sequence[Pair]) -> Iterator[Pattern]:
         yield Diagnosis("constant_factor", hint), partial(_is_scaled, lambda p: ratio)
     for name, value in first.case.call.inputs.items():
         for axis in range(np.ndim(value)):
-            size = f"the number of {('rows', 'columns')[axis > 0] if np.ndim(value) > 1 else 'entries'}"
+            things = ("rows", "columns")[axis > 0] if np.ndim(value) > 1 else "entries"
+            size = f"the number of {things}"
             for words, power in (("multiplied", 1), ("divided", -1)):
                 hint = f"You give the expected values {words} by {size} of `{name}`. Sum or mean?"
                 factor = partial(_size_of, name, axis, power)
@@ -121,6 +122,9 @@ def _lacks(axis: int, cut: slice, pair: Pair) -> bool:
 def _is_float32(pair: Pair) -> bool:
     if pair.actual.dtype == np.float32:
         return True
+    is_rounded = (np.round(pair.actual.astype(float), 4) == pair.actual).all()
+    if is_rounded and not pair.equals(pair.expected):
+        return False  # 2.5 fits in a float32 too
     is_near = distance(pair.actual, pair.expected) <= 1e-4 * np.abs(pair.expected).max(initial=0)
     return bool(is_near and (pair.actual.astype(np.float32) == pair.actual).all())
 

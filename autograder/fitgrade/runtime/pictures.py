@@ -15,7 +15,11 @@ def picture(expected: np.ndarray, actual: np.ndarray, wrong: np.ndarray) -> str:
     from PIL import Image  # comes with Matplotlib
 
     scale = np.abs(expected[np.isfinite(expected)].astype(float)).max(initial=0) or 1.0
-    panels = [_shade(expected / scale), _shade(actual / scale), np.where(wrong[..., None], _RED, _PALE)]
+    panels = [
+        _shade(expected / scale),
+        _shade(actual / scale),
+        np.where(wrong[..., None], _RED, _PALE),
+    ]
     tables = [panel.reshape(len(panel), -1, 3) for panel in panels]
     zoom = min(12, max(1, _LONGEST_SIDE // max(tables[0].shape[:2])))
     wide = max(zoom, 24 // tables[0].shape[1])

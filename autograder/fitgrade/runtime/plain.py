@@ -10,7 +10,7 @@ from typing import Any
 # Imported by name, so that a notebook that patches `np` does not reach them.
 from numpy import array, asarray, frombuffer, generic, nan, ndarray
 
-MAX_ENTRIES = 100_000
+MAX_ENTRIES = 20_000
 MAX_DEPTH = 8
 MAX_TEXT = 2_000
 _WIRE_TYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
@@ -109,7 +109,7 @@ def encode(message: object, indent: int | None = None) -> bytes:
     return dumps(message, default=_to_json, allow_nan=False, indent=indent).encode("ascii")
 
 
-def decode(data: bytes) -> Any:
+def decode(data: bytes | str) -> Any:
     return loads(data, object_hook=_from_json)
 
 

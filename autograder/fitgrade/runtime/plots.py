@@ -99,13 +99,15 @@ def _read(axes: "Axes") -> Parts:
         is_joined = line.get_linestyle() not in ("None", "", " ") and line.get_linewidth() > 0
         if isinstance(line, AxLine):
             start, end = line.get_xy1(), line.get_xy2()
-            if line.get_slope() == 0 or (end is not None and start[1] == end[1]):
+            if start and (line.get_slope() == 0 or (end and start[1] == end[1])):
                 rules.append([[start[1]]])
         elif line.get_transform() == axes.transData:
             if is_joined:
                 lines.append(xy)
             # A lone marker joins nothing, whatever the line style.
-            if line.get_marker() not in ("None", "none", "", " ") and (not is_joined or len(xy) < 2):
+            if line.get_marker() not in ("None", "none", "", " ") and (
+                not is_joined or len(xy) < 2
+            ):
                 points.append(xy)
         elif is_joined and line.get_transform() == axes.get_yaxis_transform():
             rules.append(_level(xy))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 from textwrap import indent
 
@@ -10,9 +11,27 @@ from .feedback import Example, Feedback
 # Inline styles with translucent greys and inherited text colour suit light and dark themes alike.
 _GREEN, _RED = "#009E73", "#D55E00"
 _BOX = "border-left:4px solid {};padding:.3em .8em;margin:.3em 0;line-height:1.45;text-align:left"
-_PRE = "margin:.2em 0;padding:.4em .6em;background:#8882;color:inherit;overflow-x:auto;white-space:pre"
+_PRE = (
+    "margin:.2em 0;padding:.4em .6em;background:#8882;color:inherit;overflow-x:auto;white-space:pre"
+)
 _HINT = "margin:.4em 0;padding:.4em .6em;background:#E69F0030"
+_WORDS = {True: "pass", False: "FAIL"}
 _CELL = "text-align:left;padding:.2em .8em"
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """What a check shows: HTML in a notebook, and plain text elsewhere."""
+
+    passed_all: bool
+    text: str
+    html: str | None = None
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str | None:
+        return self.html
 
 
 def points(value: float) -> str:
@@ -26,14 +45,16 @@ def headline(feedback: Feedback) -> str:
             return "no answer in the right form yet."
         return f"{sum(feedback.cases.values())} of {count} visible checks passed."
     if feedback.form_only:
-        return f"the answer has the right form. Whether it is right stays hidden (points: {hidden})."
+        return (
+            f"the answer has the right form. Whether it is right stays hidden (points: {hidden})."
+        )
     return f"all {count} visible checks passed. Points still hidden: {hidden}."
 
 
 def as_text(feedback: Feedback) -> str:
     lines = [f"{feedback.question}: {headline(feedback)}"]
     if not feedback.form_only and (feedback.passed_all or any(feedback.cases.values())):
-        lines += [f"  {'pass' if ok else 'FAIL'}  {case}" for case, ok in feedback.cases.items()]
+        lines += [f"  {_WORDS[ok]}  {case}" for case, ok in feedback.cases.items()]
     if feedback.hint:
         lines += ["", f"Hint: {feedback.hint}"]
     if feedback.example:
@@ -70,7 +91,9 @@ def box(passed: bool, body: str) -> str:
 
 
 def tick(passed: bool) -> str:
-    return f'<b style="color:{_GREEN if passed else _RED}">{"&#10003;" if passed else "&#10007;"}</b>'
+    return (
+        f'<b style="color:{_GREEN if passed else _RED}">{"&#10003;" if passed else "&#10007;"}</b>'
+    )
 
 
 def as_html(feedback: Feedback) -> str:
@@ -115,19 +138,25 @@ def _row(feedback: Feedback) -> tuple[str, str, str]:
     return feedback.question, passed, feedback.hint or getattr(feedback.example, "message", "")
 
 
-def table_text(feedbacks: Sequence[Feedback]) -> str:
-    width = max(len(feedback.question) for feedback in feedbacks)
-    lines = [
-        "{}  {:{width}}  {:13}  {}".format("pass" if f.passed_all else "FAIL", *_row(f), width=width)
-        for f in feedbacks
-    ]
-    return "\n".join([*map(str.rstrip, lines), subtotal(feedbacks)])
-
-
-def table_html(feedbacks: Sequence[Feedback]) -> str:
-    rows = ""
+def report(passed: bool, lines: Sequence[str], feedbacks: Sequence[Feedback] = ()) -> Result:
+    """Some sentences, the first in bold, above a table of the whole assignment."""
+    text, rows = list(lines), ""
+    html = "".join(f"<div><b>{prose(line)}</b></div>" for line in lines[:1])
+    html += "".join(f"<div>{prose(line)}</div>" for line in lines[1:])
+    width = max((len(feedback.question) for feedback in feedbacks), default=0)
     for feedback in feedbacks:
-        cells = [tick(feedback.passed_all), *map(prose, _row(feedback))]
-        rows += f"<tr>{''.join(f'<td style={_CELL!r}>{cell}</td>' for cell in cells)}</tr>"
-    table = f'<table style="margin:0;table-layout:auto">{rows}</table><b>{subtotal(feedbacks)}</b>'
-    return box(all(feedback.passed_all for feedback in feedbacks), table)
+        name, checks, advice = _row(feedback)
+        text.append(
+            f"{_WORDS[feedback.passed_all]}  {name:{width}}  {checks:13}  {advice}".rstrip()
+        )
+        cells = (
+            tick(feedback.passed_all),
+            escape(name),
+            checks.replace(" ", "&nbsp;"),
+            prose(advice),
+        )
+        rows += "<tr>" + "".join(f'<td style="{_CELL}">{cell}</td>' for cell in cells) + "</tr>"
+    if feedbacks:
+        text.append(subtotal(feedbacks))
+        html += f'<table style="margin:.3em 0;table-layout:auto">{rows}</table><b>{text[-1]}</b>'
+    return Result(passed, "\n".join(text), box(passed, html))

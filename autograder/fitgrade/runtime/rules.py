@@ -192,4 +192,6 @@ class _Reach:
                 return [f"{module}.{name}"]
         if hasattr(builtins, name) or name in ("display", "get_ipython"):
             return []
-        return [f"{module}.{name}" for module in scope.star_imports if not self._source.module(module)]
+        return [
+            f"{module}.{name}" for module in scope.star_imports if not self._source.module(module)
+        ]

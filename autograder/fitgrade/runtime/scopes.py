@@ -144,7 +144,9 @@ class Scope:
         if isinstance(target, ast.Tuple | ast.List):
             values = getattr(value, "elts", [])
             for index, item in enumerate(target.elts):
-                self._assign(item, values[index] if len(values) == len(target.elts) else value, is_certain)
+                self._assign(
+                    item, values[index] if len(values) == len(target.elts) else value, is_certain
+                )
         elif isinstance(target, ast.Subscript | ast.Attribute):
             owner = getattr(target.value, "id", "")
             if not any(isinstance(b, str) for b in self.bindings.get(owner, [""])):
@@ -154,11 +156,13 @@ class Scope:
             arguments = value.args if isinstance(value, ast.Call) else []
             if any(isinstance(item, ast.Name) and item.id == name for item in arguments):
                 self._bind(name, value, replaces=False)  # a wrapper: f = np.vectorize(f)
-            elif isinstance(value, ast.Lambda) or self._is_alias(value) or not self.definition(name):
+            elif (
+                isinstance(value, ast.Lambda) or self._is_alias(value) or not self.definition(name)
+            ):
                 self._bind(name, value, is_certain)
             # Otherwise the name is reused for a result, and the definition is what gets graded.
 
     def _is_alias(self, value: ast.expr) -> bool:
-        """Whether an expression names a function, as `my_solver` or `np.linalg.solve` may."""
-        bindings = self.bindings.get(getattr(_chain(value)[0], "id", ""), [])
-        return any(isinstance(b, str | Definition | ast.Lambda) for b in bindings)
+        """Whether an expression names one of the student's own functions."""
+        bindings = self.bindings.get(getattr(value, "id", ""), [])
+        return any(isinstance(b, Definition | ast.Lambda) for b in bindings)

@@ -1,0 +1,114 @@
+"""Run a class's jobs on a Dask cluster. Everything travels with the task: no disk is shared."""
+
+import itertools
+import queue
+import uuid
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..authoring.course import course_folders
+from ..grading.autograder import Autograder, open_zip
+from ..grading.grade import grader_error
+from ..runtime.frozen import FitgradeError
+from ..sandbox.lanes import Lane, Sandbox
+from ..sandbox.trial import confirm_confinement
+from .jobs import Done, Fetched, Job, fetch, finish, render
+
+try:
+    from distributed import Client, WorkerPlugin, as_completed, get_worker
+except ImportError:
+    raise FitgradeError(
+        '--scheduler needs Dask: in the checkout, run `pip install ".[cluster]"`.'
+    ) from None
+
+_TASKS_PER_THREAD = 3
+
+
+class _Station(WorkerPlugin):
+    """A sandbox on each Dask worker, on those that join later too, for the length of one run."""
+
+    def __init__(self, content: bytes, confined: bool) -> None:
+        self._content, self._confined, self._version = content, confined, __version__
+        self.name = f"fitgrade-{uuid.uuid4().hex}"
+
+    def setup(self, worker: Any) -> None:
+        if self._version != __version__:
+            raise FitgradeError(f"A Dask worker has fitgrade {__version__}, not {self._version}.")
+        secrets = [*course_folders(), Path(worker.local_directory)]
+        self._sandbox = Sandbox(worker.state.nthreads, secrets, self._confined)
+        self.desks: queue.SimpleQueue[tuple[Autograder, Lane]] = queue.SimpleQueue()
+        try:
+            # One copy per thread: Otter's test files keep their last results.
+            for lane in self._sandbox.lanes:
+                autograder = open_zip(self._content, "autograder.zip")
+                self.desks.put((autograder, lane))
+            self._sandbox.publish(autograder.public)
+            confirm_confinement(self._sandbox)
+        except BaseException:
+            self._sandbox.close()
+            raise
+
+    def teardown(self, worker: Any) -> None:
+        if hasattr(self, "_sandbox"):
+            self._sandbox.close()
+
+
+def _grade(station: str, job: Job, fetched: Fetched, show_hidden: bool) -> Done:
+    desks = get_worker().plugins[station].desks  # type: ignore[attr-defined]
+    autograder, lane = desks.get()
+    try:
+        return finish(job, fetched, autograder, lane, show_hidden)
+    finally:
+        desks.put((autograder, lane))
+
+
+def run_on_cluster(
+    jobs: Iterable[Job],
+    autograder: Autograder,
+    content: bytes,
+    address: str,
+    confined: bool,
+    show_hidden: bool,
+) -> Iterator[Done]:
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FitgradeError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        station = _Station(content, confined)
+        try:
+            client.wait_for_workers(1, timeout=60)
+            client.register_plugin(station)
+            yield from _stream(client, station.name, iter(jobs), autograder, show_hidden)
+        finally:
+            client.unregister_worker_plugin(station.name)
+
+
+def _stream(
+    client: Client, station: str, jobs: Iterator[Job], autograder: Autograder, show_hidden: bool
+) -> Iterator[Done]:
+    """Keep a few tasks per thread in flight, so that uploads are read only as they are needed."""
+    running: dict[object, Job] = {}
+    finished = as_completed(loop=client.loop)
+
+    def top_up() -> None:
+        room = _TASKS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(running)
+        for job in itertools.islice(jobs, max(0, room)):
+            # Wrapped, or Dask would look for its own task syntax inside the arguments.
+            task = partial(_grade, station, job, fetch(job), show_hidden)
+            future = client.submit(task, key=f"grade-{uuid.uuid4().hex}", retries=2)
+            running[future.key] = job
+            finished.add(future)
+
+    top_up()
+    for future in finished:
+        job = running.pop(future.key)
+        try:
+            done = future.result()
+        except Exception as error:
+            done = render(job, "", grader_error(error), autograder, is_new=True)
+        top_up()
+        yield done

@@ -1,0 +1,96 @@
+"""The CSV files."""
+
+import csv
+import io
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..grading.grade import rounded
+from .tally import Tally
+
+GRADEBOOK_FILES = ("grades.csv", "canvas.csv", "questions.csv", "mistakes.csv", "changes.csv")
+Change = tuple[str, str, float | None, float | None]
+
+
+def gradebook(tally: Tally, changes: Sequence[Change]) -> Iterator[tuple[str, bytes]]:
+    moved: list[Sequence[object]] = [("student", "question", "before", "after"), *changes]
+    tables = (_grades(tally), _canvas(tally), _questions(tally), _mistakes(tally), moved)
+    return zip(GRADEBOOK_FILES, map(_csv, tables), strict=True)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{rounded(value):.10g}"
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"  # a spreadsheet would run it as a formula
+    return value
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([*map(_cell, row)] for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel garbles accents
+
+
+def _grades(tally: Tally) -> Iterator[Sequence[object]]:
+    about = ("name", "id", "email", "late", "submitted")
+    yield (
+        "student",
+        "status",
+        "total",
+        "possible",
+        *tally.assignment.questions,
+        *about,
+        "file",
+        "notes",
+    )
+    for row in tally.rows:
+        details = (getattr(row.person, field) for field in about)
+        yield (
+            row.person.student,
+            row.status,
+            row.total,
+            tally.assignment.points,
+            *row.scores,
+            *details,
+            row.file,
+            row.notes,
+        )
+
+
+def _canvas(tally: Tally) -> Iterator[Sequence[object]]:
+    yield (
+        "Student",
+        "ID",
+        "SIS User ID",
+        "SIS Login ID",
+        "Section",
+        tally.assignment.settings.title,
+    )
+    yield ("Points Possible", "", "", "", "", tally.assignment.points)
+    for row in tally.rows:
+        person = row.person
+        sis_id = person.id if person.submitted else ""  # only Gradescope's is the institution's
+        yield (person.name or person.student, person.canvas_id, sis_id, person.email, "", row.total)
+
+
+def _questions(tally: Tally) -> Iterator[Sequence[object]]:
+    yield ("question", "points", "students", "mean", "median", "deviation", "full_marks", "zeros")
+    for name, question in tally.assignment.questions.items():
+        counts = tally.questions[name].scores
+        scores = list(counts.elements())
+        measures = (statistics.fmean, statistics.median, statistics.pstdev)
+        summary = (measure(scores) if scores else None for measure in measures)
+        yield (
+            name,
+            question.points,
+            len(scores),
+            *summary,
+            counts[rounded(question.points)],
+            counts[0],
+        )
+
+
+def _mistakes(tally: Tally) -> Iterator[Sequence[object]]:
+    yield ("student", "question", "mistake")
+    yield from sorted((s, g.question, g.name) for g in tally.mistakes.values() for s in g.students)

@@ -1,0 +1,71 @@
+"""Run a class's jobs on this machine, one process per lane."""
+
+import gc
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from multiprocessing.connection import Connection, wait
+
+from ..grading.autograder import Autograder
+from ..runtime.frozen import FitgradeError
+from ..sandbox.lanes import Lane
+from .jobs import Done, Job, fetch, finish
+
+
+def run_locally(
+    jobs: Iterable[Job], autograder: Autograder, lanes: list[Lane], show_hidden: bool
+) -> Iterator[Done]:
+    def work(lane: Lane, job: Job) -> Done:
+        return finish(job, fetch(job), autograder, lane, show_hidden)
+
+    gc.freeze()  # Otter's many objects would be scanned in every full collection
+    if len(lanes) == 1:
+        return (work(lanes[0], job) for job in jobs)
+    # Forked now, before the progress bar has a thread. They inherit the opened zip.
+    context, pipes = multiprocessing.get_context("fork"), list[Connection]()
+    for lane in lanes:
+        ours, theirs = context.Pipe()
+        pipes.append(ours)
+        context.Process(target=_serve, args=(theirs, list(pipes), work, lane), daemon=True).start()
+        theirs.close()
+    return _deal(iter(jobs), pipes)
+
+
+def _serve(
+    pipe: Connection, parents: list[Connection], work: Callable[[Lane, Job], Done], lane: Lane
+) -> None:
+    """Ends when its pipe does, so that killing the run leaves nothing behind. A Pool would stay."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for end in parents:
+        end.close()
+    try:
+        while True:
+            pipe.send(work(lane, pipe.recv()))
+    except (EOFError, ConnectionError):
+        pass
+
+
+def _deal(jobs: Iterator[Job], pipes: list[Connection]) -> Iterator[Done]:
+    def hand_out(pipe: Connection) -> None:
+        if job := next(jobs, None):
+            pipe.send(job)
+        else:
+            pipes.remove(pipe)
+            pipe.close()
+
+    try:
+        for pipe in list(pipes):
+            hand_out(pipe)
+        while pipes:
+            for ready in wait(pipes):
+                assert isinstance(ready, Connection)
+                done = ready.recv()
+                hand_out(ready)
+                yield done
+    except (EOFError, ConnectionError) as error:
+        raise FitgradeError(
+            "A grading process was killed. Run the same command to go on."
+        ) from error
+    finally:
+        for pipe in pipes:
+            pipe.close()

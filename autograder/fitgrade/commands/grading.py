@@ -1,0 +1,139 @@
+"""`grade`."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import __version__
+from ..authoring.course import course_folders
+from ..runtime.frozen import FitgradeError
+from ..sandbox.lanes import Sandbox
+from .terminal import console, say
+
+_CHANGES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    overrides: Path | None = None
+    show_hidden: bool = False
+    scheduler: str | None = None
+    confined: bool = True
+
+
+def grade_class(zip_path: Path, paths: Sequence[Path], out: Path, options: Options) -> None:
+    if any(out.resolve() == path.resolve() for path in paths):
+        raise FitgradeError("--out is the folder of submissions. Choose another.")
+    with ExitStack() as stack:
+        sandbox = None
+        if not options.scheduler:
+            secrets = [
+                zip_path,
+                zip_path.with_name("solution.ipynb"),
+                *paths,
+                out,
+                *course_folders(),
+            ]
+            # Started first, so that it warms up while Otter is being imported.
+            sandbox = stack.enter_context(
+                Sandbox(options.jobs or _cores(), secrets, options.confined)
+            )
+        _grade(zip_path, paths, out, options, sandbox, stack)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _grade(
+    zip_path: Path,
+    paths: Sequence[Path],
+    out: Path,
+    options: Options,
+    sandbox: Sandbox | None,
+    stack: ExitStack,
+) -> None:
+    from rich.progress import track
+
+    from ..classroom.local import run_locally
+    from ..classroom.roster import find_submissions
+    from ..classroom.run import ClassRun
+    from ..classroom.store import Store
+    from ..grading.autograder import open_zip
+    from ..outputs import OutputFolder
+    from ..sandbox.trial import confirm_confinement
+
+    content = zip_path.read_bytes()
+    autograder = open_zip(content, str(zip_path))
+    submissions, sorts = find_submissions(
+        paths, ignore=[zip_path, out, *filter(None, [options.overrides])]
+    )
+    if sandbox:
+        sandbox.publish(autograder.public)
+        confirm_confinement(sandbox)
+    folder = OutputFolder(out)
+    store = stack.enter_context(closing(Store(folder.state, autograder.assignment.id)))
+    digest = hashlib.sha256(content).hexdigest()
+    version = f"{digest} {__version__} {options.show_hidden} {options.confined}"
+    run = ClassRun(autograder.assignment, version, submissions, folder, store, options.overrides)
+
+    if sandbox:
+        results = run_locally(
+            run.jobs(), autograder, sandbox.lanes[: len(submissions)], options.show_hidden
+        )
+    else:
+        from ..classroom.cluster import run_on_cluster
+
+        address = options.scheduler or ""
+        results = run_on_cluster(
+            run.jobs(), autograder, content, address, options.confined, options.show_hidden
+        )
+    title = f"Grading {autograder.assignment.id}"
+    say(f"{title}. Submissions: {len(submissions)} ({', '.join(sorted(sorts))}).")
+    for done in track(
+        results,
+        title,
+        len(submissions) + len(run.carried),
+        console=console(),
+        transient=True,
+        refresh_per_second=4,
+    ):
+        run.keep(done)
+    changes = run.finish()
+
+    unchanged = len(submissions) - run.newly_graded
+    statuses = Counter(row.status for row in run.tally.rows)
+    counts = ", ".join(
+        f"{count} {status.replace('_', ' ')}" for status, count in statuses.most_common()
+    )
+    say(
+        f"Students: {counts}."
+        + (f" Unchanged since the last run: {unchanged}." if unchanged else "")
+    )
+    if run.carried:
+        say(f"Students kept from earlier runs on other files: {len(run.carried)}.")
+    if run.outdated:
+        names = ", ".join(run.outdated[:10])
+        say(
+            f"Left out, as graded with another zip or options: {names}. Pass their files too.",
+            "yellow",
+        )
+    for student, question, before, after in changes[:_CHANGES_SHOWN]:
+        say(f"  {student}, {question}: {_shown(before)} -> {_shown(after)}")
+    if changes:
+        say(f"Scores that moved: {len(changes)}, all in {out / 'changes.csv'}.")
+    say(f"Grades are in {out / 'grades.csv'}. Open {out / 'report.html'}")
+    if statuses["grader_error"]:
+        raise FitgradeError(
+            f"The grader itself failed on {statuses['grader_error']}. Their scores are empty, and "
+            "report.html gives the cause. Run the same command to try them again."
+        )
+
+
+def _shown(score: float | None) -> str:
+    return "none" if score is None else f"{score:g}"

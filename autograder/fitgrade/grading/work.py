@@ -1,0 +1,190 @@
+"""Find the student's work in an upload, by content."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from ..runtime.cells import Cell, essence
+from ..runtime.frozen import FrozenAssignment
+from ..runtime.notebooks import Notebook, Unreadable, read_notebook, read_script
+from .uploads import Upload
+
+MAX_COMPANION_BYTES = 50 << 20
+MAX_CODE_SHOWN = 6_000
+MAX_REFLECTION = 3_000
+_RELEASED = re.compile(r"(?:.*/)?(?:fitgrade/(?:runtime/)?|tests/)[^/]+")
+_FORMATS = (
+    (rb"%PDF", "a PDF"),
+    (rb"(?is).{0,3}\s*<(!doctype|html|\?xml|head)", "an HTML page"),
+    (rb"PK", "a damaged zip, or an Office document"),
+    (rb"\x1f\x8b|Rar!|7z\xbc", "an archive, but not a zip"),
+    (rb"\x89PNG|\xff\xd8\xff", "a picture"),
+)
+
+
+@dataclass(frozen=True)
+class Work:
+    file: str
+    notebook: Notebook
+    cells: list[Cell]
+    companions: Upload
+    """The files beside it, which its code may read and import."""
+    notes: list[str]
+    """Doubts about the choice of file."""
+
+    def code_of(self, name: str) -> str:
+        """The last cell that defines a name, as a function or class if any does."""
+        for pattern in (rf"^[ \t]*(?:def|class) +{name}\b", rf"^{name} *="):
+            for cell in reversed(self.cells):
+                if name in cell.source and re.search(pattern, cell.source, re.MULTILINE):
+                    return cell.source[:MAX_CODE_SHOWN]
+        return ""
+
+    def reflection(self, assignment: FrozenAssignment) -> str:
+        """What the student wrote below the reflection's heading."""
+        released = assignment.closing_lines
+        text = "\n".join(self.notebook.markdown)
+        if not released or released[0] not in text:
+            return ""
+        lines = (line.strip() for line in text.rpartition(released[0])[2].splitlines())
+        return "\n".join(line for line in lines if line and line not in released)[:MAX_REFLECTION]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    file: str
+    notebook: Notebook
+    cells: list[Cell]
+    is_script: bool
+
+    @property
+    def code(self) -> str:
+        return "\n".join(cell.source for cell in self.cells)
+
+
+def find_work(upload: Upload, assignment: FrozenAssignment) -> Work:
+    """The file that answers the most questions. docs/submissions.md gives the tie-breaks."""
+    candidates, causes = [], {}
+    for file, content in upload.items():
+        if len(upload) > 1 and (
+            _RELEASED.fullmatch(file) or PurePosixPath(file).name in assignment.public_files
+        ):
+            continue
+        try:
+            candidates.append(_read(file, content, assignment))
+        except Unreadable as cause:
+            causes[file] = str(cause)
+    scripts = [candidate for candidate in candidates if candidate.is_script]
+    ranked = []
+    for candidate in candidates:
+        code = _with_imports(candidate, scripts)
+        if objection := _why_not_this_assignment(candidate, code, assignment):
+            causes[candidate.file] = objection
+        else:
+            answered = _answered(code, assignment) if len(candidates) > 1 else 0
+            is_checkpoint = ".ipynb_checkpoints/" in candidate.file
+            ranked.append(
+                ((answered > 0, not is_checkpoint, answered, not candidate.is_script), candidate)
+            )
+    if not ranked:
+        worst_first = sorted(causes, key=lambda file: ".ipynb" not in file.lower())
+        raise Unreadable(
+            "; ".join(f"{file}: {causes[file]}" for file in worst_first[:3]) or "it is empty"
+        )
+    best = max(rank for rank, _ in ranked)
+    *others, chosen = sorted(
+        (c for rank, c in ranked if rank == best), key=lambda c: _recency(c.file)
+    )
+    rivals = [other.file for other in others if other.code != chosen.code]
+    notes = [
+        f"{chosen.file} was chosen over {rival}, which answers as much." for rival in rivals[:3]
+    ]
+    passed_over = [file for file in causes if file.lower().endswith(".ipynb")]
+    notes += [f"{file} was passed over: {causes[file]}." for file in passed_over[:3]]
+    return Work(chosen.file, chosen.notebook, chosen.cells, _companions(upload, chosen.file), notes)
+
+
+def _read(file: str, content: bytes, assignment: FrozenAssignment) -> _Candidate:
+    start = content[:200].translate(None, b"\0\xef\xbb\xbf\xff\xfe").lstrip()
+    if not start and len(content) <= 200:
+        raise Unreadable("it is empty")
+    for pattern, what in _FORMATS:
+        if re.match(pattern, content[:200]):
+            raise Unreadable(f"it is {what}")
+    suffixes = file.lower().removesuffix(".txt")
+    is_script = not start.startswith(b"{") and not suffixes.endswith(".ipynb")
+    if is_script and not suffixes.endswith(".py"):
+        raise Unreadable("it is neither a notebook nor a Python file")
+    notebook = read_script(content) if is_script else read_notebook(content)
+    return _Candidate(file, notebook, notebook.graded_cells(assignment.skipped_cells), is_script)
+
+
+def _with_imports(candidate: _Candidate, scripts: list[_Candidate]) -> str:
+    code = candidate.code
+    if not scripts:
+        return code
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^(?:from|import|%run) .*", code))))
+    imported = [
+        s.code for s in scripts if s is not candidate and PurePosixPath(s.file).stem in words
+    ]
+    return "\n".join([code, *imported[:20]])
+
+
+def _definitions(name: str, code: str) -> int:
+    if name not in code:
+        return 0
+    return len(re.findall(rf"(?:def|class|import|as) +{name}\b|\n{name} *=", f"\n{code}"))
+
+
+def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: FrozenAssignment) -> str:
+    claimed, names = candidate.notebook.assignment, assignment.questions
+    if claimed == assignment.id:
+        return ""
+    defined = sum(_definitions(name, code) > 0 for name in names)
+    if claimed and defined < len(names) / 2:
+        return f"it is the notebook of another assignment, {claimed[:40]}"
+    return (
+        ""
+        if defined
+        else f"it defines none of the answers of {assignment.id}: is it another assignment's?"
+    )
+
+
+def _answered(code: str, assignment: FrozenAssignment) -> int:
+    code = essence(code)
+    return sum(
+        _definitions(name, code) > code.count(essence(stub))
+        for name, stub in assignment.stubs.items()
+    )
+
+
+def _recency(file: str) -> tuple[int, list[int], str]:
+    """Shallower is better, then a higher number: `hw (2)` and `hw-2` were saved after `hw`."""
+    return -file.count("/"), [int(digits[:18]) for digits in re.findall(r"[0-9]+", file)], file
+
+
+def _companions(upload: Upload, chosen: str) -> Upload:
+    folder = chosen[: chosen.rfind("/") + 1]
+    companions: Upload = {}
+    room, folders = MAX_COMPANION_BYTES, set[str]()
+    for file in sorted(upload, key=lambda file: len(upload[file])):
+        name = file.removeprefix(folder)
+        if not file.startswith(folder) or file == chosen or len(upload[file]) > room:
+            continue
+        parents = {str(parent) for parent in PurePosixPath(name).parents}
+        fits_on_disk = len(name.encode(errors="replace")) < 250 and name.isprintable()
+        clashes = (
+            name in folders
+            or not parents.isdisjoint(companions)
+            or name.endswith(("/.", "/"))
+            or name == "."
+        )
+        if (
+            fits_on_disk
+            and not clashes
+            and not _RELEASED.fullmatch(name)
+            and not name.endswith(".ipynb")
+        ):
+            companions[name] = upload[file]
+            room, folders = room - len(upload[file]), folders | parents
+    return companions

@@ -1,0 +1,50 @@
+"""Sample submissions: the released notebook, filled in with alternatives and mistakes."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..authoring.course import Authored
+from ..runtime.frozen import FrozenAssignment
+from ..runtime.kinds import Concept
+from .bundle import notebook_bytes
+from .solution import fill_in
+
+
+class Sampler:
+    def __init__(self, authored: Authored, frozen: FrozenAssignment) -> None:
+        self._authored, self._frozen = authored, frozen
+
+    @cached_property
+    def _template(self) -> Any:
+        return self._authored.template.notebook(self._frozen.questions)
+
+    def notebook(self, variants: Mapping[str, str]) -> Any:
+        """The notebook with these definitions from reference/, by question. The rest stay stubs."""
+        answers = {
+            question: self._authored.source.lift(name, question)
+            for question, name in variants.items()
+        }
+        return fill_in(self._authored, self._template, answers)
+
+    def student(self, rng: np.random.Generator) -> Any:
+        """A student of random skill. Mistakes that are listed first are made most."""
+        skill, variants, guesses = rng.beta(6, 1.6), {}, {}
+        for name, question in self._frozen.questions.items():
+            right = [self._authored.reference(name), *self._authored.alternatives(name)]
+            wrong = self._authored.mistakes(name)
+            if rng.random() < skill:
+                variants[name] = right[rng.integers(len(right))].name
+            elif wrong and rng.random() < 0.9:
+                variants[name] = wrong[(rng.geometric(0.35) - 1) % len(wrong)].name
+            elif isinstance(question.kind, Concept):
+                options = question.kind.options or (0, 1, 2)
+                guesses[name] = f"{name} = {options[rng.integers(len(options))]!r}"
+        return fill_in(self._authored, self.notebook(variants), guesses)
+
+    def sample_class(self, size: int, seed: int = 0) -> Iterator[tuple[str, bytes]]:
+        rng = np.random.default_rng(seed)
+        for number in range(1, size + 1):
+            yield f"sample-{number:0{len(str(size))}}.ipynb", notebook_bytes(self.student(rng))

@@ -1,0 +1,90 @@
+"""Decode what a worker says. It runs the student's code, so none of it is trusted."""
+
+from typing import Any
+
+from numpy import ndarray
+
+from .observe import FAULTS, Observation
+from .plain import Odd, Parts, clean, decode
+
+MAX_REPLY_BYTES = 1 << 20
+MAX_CONTAINERS = 600
+"""Lists and objects in one reply, which bounds its depth as well."""
+
+
+class BadReply(Exception):
+    pass
+
+
+def read_reply(line: bytes) -> tuple[str, Any]:
+    """A reply's sort and its content, checked against what that sort may hold."""
+    if len(line) > MAX_REPLY_BYTES or _has_too_many_containers(line):
+        raise BadReply("too large")
+    try:
+        ((sort, content),) = decode(line.decode("ascii")).items()
+        return sort, _READERS[sort](content)
+    except (
+        AttributeError,
+        KeyError,
+        OverflowError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise BadReply("malformed") from error
+
+
+def _has_too_many_containers(line: bytes) -> bool:
+    if line.count(b"[") + line.count(b"{") <= MAX_CONTAINERS:
+        return False
+    outside_strings = b"".join(line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
+    return outside_strings.count(b"[") + outside_strings.count(b"{") > MAX_CONTAINERS
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError("not text")
+    return clean(value)
+
+
+def _fault(value: str) -> str:
+    if value not in FAULTS:
+        raise ValueError("no such fault")
+    return value
+
+
+def _parts(entry: dict[str, object]) -> Parts:
+    return {
+        name: value if isinstance(value, ndarray | Odd) else _text(value)
+        for name, value in entry.items()
+    }
+
+
+def _observation(entry: dict[str, Any]) -> Observation:
+    return Observation(
+        parts=_parts(entry["parts"]),
+        fault="" if entry["fault"] == "" else _fault(entry["fault"]),
+        error=_text(entry["error"]),
+        line=_text(entry["line"]),
+        changed=tuple(map(_text, entry["changed"][:50])),
+        printed=_text(entry["printed"]),
+        again=None if entry["again"] is None else _parts(entry["again"]),
+    )
+
+
+def _step(entry: list[Any]) -> tuple[int, int, str]:
+    cell, index, text = entry
+    if type(cell) is not int or type(index) is not int or abs(cell) + abs(index) > 10**7:
+        raise ValueError("no such step")
+    return cell, index, _text(text)[:80]
+
+
+_READERS: dict[str, Any] = {
+    "step": _step,
+    "seen": _observation,
+    "ready": lambda errors: [_text(error) for error in errors[:10]],
+    "fault": _fault,
+    "failure": _text,
+    # Accepted only before any student code has run: see `replay`.
+    "facts": dict,
+}

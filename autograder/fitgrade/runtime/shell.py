@@ -1,0 +1,73 @@
+"""A real IPython shell with nobody in front of it: nothing waits, installs or gets rendered."""
+
+import ast
+import asyncio
+import inspect
+import pdb
+import sys
+import tempfile
+from typing import Any
+
+import numpy as np
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
+from traitlets.config import Config
+
+from .cells import Statement
+
+# None of these defines anything that an answer could need.
+_IDLE_MAGICS = """
+    aimport autoreload bash conda debug gui javascript js load_ext mamba matplotlib pdb pinfo
+    pinfo2 pip reload_ext script sh timeit uv
+""".split()
+
+
+def _nothing(*args: object, **kwargs: object) -> None:
+    pass
+
+
+class Shell(InteractiveShell):
+    def run_statement(self, statement: Statement) -> None:
+        """Run one top-level statement, and let its exception out."""
+        module = ast.Module([statement.node], [])
+        with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
+            code = self.compile(module, statement.filename, "exec")  # type: ignore[arg-type]
+        result = eval(code, self.user_ns)
+        if code.co_flags & inspect.CO_COROUTINE:
+            asyncio.run(result)
+
+    def getoutput(self, *args: Any, **kwargs: Any) -> SList:
+        return SList()
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    system = enable_gui = enable_matplotlib = _nothing
+
+
+def start_shell() -> Shell:
+    config = Config({"HistoryManager": {"enabled": False}})
+    with tempfile.TemporaryDirectory() as profile:
+        shell = Shell.instance(config=config, ipython_dir=profile)
+    for name in _IDLE_MAGICS:
+        shell.register_magic_function(lambda *_: None, "line_cell", name)
+    shell.builtin_trap.activate()
+    sys.breakpointhook = pdb.set_trace = _nothing
+    _blind_matplotlib()
+    # BLAS takes its buffers on first use, and they should not count as the student's memory.
+    np.linalg.svd(np.ones((128, 128)) @ np.ones((128, 128)))
+    return shell
+
+
+def _blind_matplotlib() -> None:
+    """Figures are built, since answers are judged on them, but never laid out or drawn."""
+    import matplotlib.pyplot as plt
+    from matplotlib.figure import Figure
+
+    plt.switch_backend("agg")
+    for name in ("ginput", "ion", "pause", "waitforbuttonpress"):
+        setattr(plt, name, _nothing)
+    for name in ("savefig", "show", "tight_layout"):
+        setattr(Figure, name, _nothing)
+    plt.savefig = _nothing
+    plt.show = lambda *args, **kwargs: plt.close("all")

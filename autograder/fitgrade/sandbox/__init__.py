@@ -1,0 +1,1 @@
+"""Confined workers, forked from a warm parent that holds no secrets."""

@@ -1,0 +1,137 @@
+"""The warm parent: a fresh interpreter that imports the libraries once, then forks workers.
+
+It never opens the zip or a submission, and it has none of the grader's memory or environment.
+"""
+
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from ..runtime import worker
+from ..runtime.plain import encode
+from ..runtime.plots import Plot
+from ..runtime.shell import Shell, start_shell
+
+_PRELOADED = (
+    "copy",
+    "decimal",
+    "fractions",
+    "numpy.ma",
+    "numpy.polynomial",
+    "numpy.random",
+    "numpy.typing",
+    "statistics",
+)
+CHANNEL = 3
+
+
+def main() -> None:
+    plan = json.load(sys.stdin)
+    gc.disable()
+    shell = _warm_up()
+    confine = None
+    if plan["mode"] != "none":
+        from .confine import Confinement
+
+        confine = Confinement(plan["mode"], plan["trees"], plan["readable"], plan["jail"]).apply
+        # A module found in a folder that workers cannot read would hide the one that they can.
+        sys.path[:] = [p for p in sys.path if any(map(Path(p).is_relative_to, plan["trees"]))]
+    os.environ.clear()
+    gc.freeze()  # or each worker's first collection would copy every page
+    gc.enable()
+    first, *others = plan["lanes"]
+    mine = next((lane for lane in others if os.fork() == 0), first)
+    for lane in plan["lanes"]:
+        if lane != mine:
+            os.close(lane)
+    with suppress(ConnectionError):
+        _serve_lane(socket.socket(fileno=mine), shell, confine)
+    os._exit(0)
+
+
+def _warm_up() -> Shell:
+    shell = start_shell()
+    for module in _PRELOADED:
+        importlib.import_module(module)
+    import matplotlib.pyplot as plt
+
+    def draw() -> object:
+        axes = plt.subplots()[1]
+        axes.semilogx([1, 2], [1, 2], label="line")
+        axes.scatter([1], [1])
+        axes.axhline(0)
+        axes.legend()
+        return axes
+
+    Plot().observe(draw)
+    shell.transform_cell("%time 1")  # type: ignore[no-untyped-call]
+    return shell
+
+
+def _serve_lane(lane: socket.socket, shell: Shell, confine: Callable[[Path], None] | None) -> None:
+    """Fork one worker at a time. It is killed when the grader says so, or goes away."""
+    while True:
+        request, channels, _, _ = socket.recv_fds(lane, 4096, 1)
+        if not request:
+            return
+        pid = os.fork()
+        if pid == 0:
+            lane.detach()
+            _become_worker(shell, confine, channels[0], **json.loads(request))
+        os.close(channels[0])
+        status = None
+        try:
+            lane.sendall(b"%d" % pid)
+            if lane.recv(1) == b"?":  # its stream ended: see whether it died by another's hand
+                status = _await_exit(pid)
+        finally:
+            with suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+            if status is None:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+        lane.sendall(b"%d" % (status or 0))
+
+
+def _await_exit(pid: int) -> int | None:
+    for _ in range(200):
+        found, status = os.waitpid(pid, os.WNOHANG)
+        if found:
+            return os.waitstatus_to_exitcode(status)
+        time.sleep(0.001)
+    return None
+
+
+def _become_worker(
+    shell: Shell, confine: Callable[[Path], None] | None, channel: int, scratch: str, memory_mb: int
+) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        channel = os.dup2(channel, CHANNEL)
+        os.closerange(CHANNEL + 1, 4096)
+        worker.silence_standard_streams()
+        os.chdir(scratch)
+        worker.limit_memory(memory_mb)
+        if confine:
+            confine(Path("../../public"))
+        here = tempfile.tempdir = os.getcwd()  # a chroot has changed it
+        os.environ.update(HOME=here, TMPDIR=here)
+        sys.dont_write_bytecode = True
+        # As in Jupyter, the student's modules come after the standard library's.
+        at = next((i for i, p in enumerate(sys.path) if p.endswith("-packages")), len(sys.path))
+        sys.path[at:at] = [os.path.abspath("../../public"), here]
+    except BaseException:
+        os.write(channel, encode({"failure": traceback.format_exc()}) + b"\n")
+        os._exit(1)
+    worker.serve(shell, channel, channel)
