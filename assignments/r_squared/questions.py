@@ -65,7 +65,9 @@ def repeated_values(rng: np.random.Generator, n: int) -> dict[str, object]:
     return {"t": t, "y": y}
 
 
-for name, points in [("mse", 4), ("rmse", 3)]:
+SPECK = 2.0**-36  # About 0.15 in units of 1e-10, and exact when squared.
+
+for name, points, power in [("mse", 4, 2), ("rmse", 3, 1)]:
     error = assignment.question(name, points=points)
     error.visible("by hand", BY_HAND)
     error.visible("a noisy fit", fit(15))
@@ -78,7 +80,7 @@ for name, points in [("mse", 4), ("rmse", 3)]:
     error.hidden("zeros and repeated values", repeated_values(12))
     error.hidden("one large miss", one_large_miss(25))
     error.hidden("tiny units", fit(10, t_scale=1e-10, y_scale=1e-10))
-    error.hidden("a perfect fit in tiny units", t=[2.0**-33, 0], y=[2.0**-33, 0])
+    error.hidden("a perfect fit in tiny units", t=[SPECK, 0], y=[SPECK, 0]).scale(SPECK**power)
     error.hidden("huge units", fit(10, t_scale=1e10, y_scale=1e10))
     error.hidden("huge predictions of tiny targets", fit(7, t_scale=1e-10, y_scale=1e10))
 
@@ -100,7 +102,7 @@ r_squared.hidden("barely better than the mean", fit_scoring(10, score=np.pi * 1e
 r_squared.hidden("nearly perfect", fit(20, noise=1e-3, bias=1e-3))
 r_squared.hidden("a perfect fit", t=[2, -3, 2, -3], y=[2, -3, 2, -3])
 r_squared.hidden("constant predictions", fit(6), y=[0.5] * 6)
-r_squared.hidden("tiny units", fit(10, mean=100.0, t_scale=1e-12, y_scale=1e-12))
+r_squared.hidden("a small spread in tiny units", fit(10, mean=1e7, t_scale=1e-17, y_scale=1e-17))
 r_squared.hidden("huge units", fit(10, t_scale=1e10, y_scale=1e10), baseline=3e10)
 r_squared.hidden("tiny targets, ordinary predictions", fit(8, t_scale=1e-10))
 r_squared.hidden("a mean 1e8 times the spread", far_from_zero(37, sign=1))
@@ -126,6 +128,7 @@ assignment.number("concept_constant", points=1, within=0.01)
 plot = assignment.question("plot_residuals", points=5, kind=Plot())
 plot.visible("by hand", BY_HAND)
 plot.visible("a noisy fit", fit(20, bias=1.0))
+plot.hidden("one observation", fit(1, mean=6.0, bias=3.0))
 plot.hidden("repeated predictions", repeated_values(12))
 plot.hidden("tiny units, all predicted too high", fit(7, bias=4.0, t_scale=1e-10, y_scale=1e-10))
 
@@ -157,7 +160,7 @@ spread.hidden("another fit of the same size", fan(12, start=-30.0))
 spread.hidden("many uneven groups", fan(38), groups=8)
 spread.hidden("one group", fan(9), groups=1)
 spread.hidden("some groups of one", fan(8), groups=5)
-spread.hidden("a group for every observation", fan(5), groups=5).scale(1.0)
+spread.hidden("all alone, tiny units", fan(5, t_scale=1e-10, y_scale=1e-10), groups=5).scale(1e-10)
 spread.hidden("one observation", fan(1), groups=1).scale(1.0)
 spread.hidden("a large shared error", fan(17, bias=50.0), groups=3)
 spread.hidden("repeated targets", fan(10), t=[1, 0, 1, 1, 0, 0, 1, 0, 1, 1])

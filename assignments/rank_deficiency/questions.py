@@ -87,6 +87,9 @@ def twins(rng: np.random.Generator, n: int, level: float, wide: bool = False) ->
     """
     first = rng.uniform(0.9, 1.1, size=n)
     across = np.linalg.qr(np.column_stack([first, rng.normal(size=n)]))[0][:, 1]
+    if wide:
+        # Rows that part only in the last column leave every prefix clear of its threshold too.
+        across = np.eye(n)[-1]
     second = first + 2 * level * n * EPS * np.linalg.norm(first) * across
     Phi = np.column_stack([first, second])
     return with_targets(rng, Phi.T.copy() if wide else Phi)
@@ -122,12 +125,21 @@ def chain(rng: np.random.Generator, n: int) -> Inputs:
 
 
 @draws
-def close_pair(
-    rng: np.random.Generator, n: int, bits: int, difference: bool = False, scale: float = 1.0
-) -> Inputs:
-    """Columns a, a + d / 2**bits, then d or a again, then a new one: all of one size."""
+def close_pair(rng: np.random.Generator, n: int, bits: int, scale: float = 1.0) -> Inputs:
+    """Columns a, a + d / 2**bits, a again and a new one: all of one size."""
     a, d, new = on_grid(orthonormal(rng, n, 3), 10).T
-    return {"Phi": scale * np.column_stack([a, a + d / 2.0**bits, d if difference else a, new])}
+    return {"Phi": scale * np.column_stack([a, a + d / 2.0**bits, a, new])}
+
+
+@draws
+def two_near_misses(rng: np.random.Generator, n: int) -> Inputs:
+    """Columns a, a + d / 2**30, d + e / 2**30 and a new one.
+
+    The third lies 1e-9 from the span of the first two, yet adds a singular value under 1e-18.
+    A test of what is left over is therefore wrong in exact arithmetic, and not through rounding.
+    """
+    a, d, e, new = on_grid(orthonormal(rng, n, 4), 10).T
+    return {"Phi": np.column_stack([a, a + d / 2.0**30, d + e / 2.0**30, new])}
 
 
 # An intercept and an indicator for each of two groups.
@@ -141,7 +153,7 @@ rank.visible("by hand: an intercept and two indicators", Phi=TRAP)
 rank.visible("wide, with dependent rows in huge units", dependent(8, "ncnsssmssn", scale=HUGE))
 rank.visible("independent columns in tiny units", independent(8, 4, scale=TINY))
 rank.visible("nearly dependent, yet above the threshold", spectrum(8, 3, [1, 1e-9, 1e-13]))
-rank.visible("a given rtol", spectrum(6, 4, [5000, 2000, 3, 1]), rtol=0.01)
+rank.visible("a given rtol", spectrum(6, 4, [5000, 2000, 3, 1e-4]), rtol=0.01)
 rank.visible("all zeros", Phi=np.zeros((3, 2)))
 rank.hidden("one entry", Phi=[[-3e-12]])
 rank.hidden("one row", independent(1, 5))
@@ -154,6 +166,8 @@ rank.hidden("square and tiny, just above the threshold", BARELY_INVERTIBLE)
 rank.hidden("very tall, just below the threshold", twins(500, BELOW))
 rank.hidden("very wide, just below the threshold", twins(500, BELOW, wide=True))
 rank.hidden("many columns, just below the threshold", spectrum(60, 10, [1] * 9 + [4 * EPS]))
+# Only with well over 100 equal singular values is the Frobenius norm across the gap from σ_max.
+rank.hidden("large, just above the threshold", Phi=np.diag([1] * 129 + [10.5 * 130 * EPS]))
 rank.hidden("one negligible column", uneven(16, [1, 1e-18, 1e-6, 1]))
 rank.hidden("a large offset", offset(15, 1e8))
 rank.hidden("singular without a small pivot", chain(8))
@@ -164,7 +178,7 @@ rank.hidden("an integer rtol above one", independent(5, 3), rtol=20)
 deficient = assignment.question("is_rank_deficient", points=4)
 deficient.visible("by hand: an intercept and two indicators", Phi=TRAP)
 deficient.visible("tall, with independent columns", Phi=[[1, 0], [1, 1], [1, 2]])
-deficient.visible("small entries", Phi=[[1e-3, 0], [1e-3, 1e-3], [0, 1e-3]])
+deficient.visible("square, with small entries", Phi=[[1e-3, 0], [1e-3, 1e-3]])
 deficient.visible("wide, with independent rows", Phi=[[1, 0, 2], [0, 1, 3]])
 deficient.visible("ill-conditioned, in tiny units", independent(14, 12, cond=1e9, scale=TINY))
 deficient.visible("dependent columns in huge units", dependent(12, "nnsnss", scale=HUGE))
@@ -188,7 +202,7 @@ deficient.hidden("singular without a small pivot", chain(8))
 
 condition = assignment.question("gram_condition_number", points=5, accuracy=1e-3)
 condition.visible("by hand: singular values 3 and 2", Phi=[[3, 0], [0, 2], [0, 0]])
-condition.visible("nearly dependent columns", independent(8, 3, cond=3.7e9))
+condition.visible("nearly dependent columns", independent(8, 3, cond=4.7e8))
 condition.visible("dependent columns", dependent(12, "nnsns"))
 condition.visible("wide, with independent rows", Phi=[[1, 0, 2], [0, 1, 3]])
 condition.visible("tiny units", independent(6, 3, scale=TINY))
@@ -231,6 +245,7 @@ redundant.visible("a zero column, a copy and a sum", dependent(12, "zncnsn"))
 redundant.visible("independent columns in tiny units", independent(8, 4, scale=TINY))
 redundant.visible("wide, with an early copy", dependent(8, "ncnnnnnnns"))
 redundant.visible("a close pair, then a true copy", close_pair(10, 36))
+redundant.visible("a close pair, then nearly their difference", two_near_misses(10))
 redundant.hidden("one entry", Phi=[[-3e-12]])
 redundant.hidden("one row", Phi=[[0, -2, 3, 0, 1]])
 redundant.hidden("a single column of zeros", Phi=np.zeros((4, 1)))
@@ -241,7 +256,7 @@ redundant.hidden("square, starting with zero columns", dependent(12, "zznnsncnnn
 redundant.hidden("wide, with independent rows", dependent(8, "nnnnnnnnsss"))
 redundant.hidden("two categories and an intercept", indicators(3, 4))
 redundant.hidden("a close pair in tiny units", close_pair(12, 33, scale=TINY))
-redundant.hidden("a close pair, then their difference", close_pair(16, 30, difference=True))
+redundant.hidden("a column with a remainder that adds no rank", two_near_misses(16))
 redundant.hidden("small, just above the threshold", twins(3, MARGIN))
 redundant.hidden("square and tiny, just above the threshold", BARELY_INVERTIBLE)
 redundant.hidden("very tall, just below the threshold", twins(500, BELOW))

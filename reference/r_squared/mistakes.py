@@ -66,6 +66,18 @@ def subtracts_the_squares(t: np.ndarray, y: np.ndarray) -> float:
 
 
 @mistake("mse")
+def squares_only_the_predictions(t: np.ndarray, y: np.ndarray) -> float:
+    """Only y is squared. Which binds more tightly, a power or a subtraction?"""
+    return float(np.mean(t - y**2))
+
+
+@mistake("mse")
+def never_adds_up(t: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """You return one term per observation. The MSE combines them into one number."""
+    return (t - y) ** 2 / len(t)
+
+
+@mistake("mse")
 def norm_not_squared(t: np.ndarray, y: np.ndarray) -> float:
     """A norm is the square root of the sum of squares, not the sum itself."""
     return float(np.linalg.norm(t - y) / len(t))
@@ -84,8 +96,14 @@ def pads_the_mse(t: np.ndarray, y: np.ndarray) -> float:
 
 
 @mistake("mse", subtle=True)
+def never_reaches_zero(t: np.ndarray, y: np.ndarray) -> float:
+    """A perfect fit has an MSE of zero. Does a small constant keep yours above it?"""
+    return max(mse(t, y), 1e-30)
+
+
+@mistake("mse", subtle=True)
 def close_counts_as_exact(t: np.ndarray, y: np.ndarray) -> float:
-    """Tiny errors come out as zero. In small units, a tiny error can be a bad one."""
+    """Tiny errors come out as zero, by rounding or a tolerance. In small units they matter."""
     return 0.0 if np.allclose(t, y) else float(np.mean((t - y) ** 2))
 
 
@@ -244,6 +262,12 @@ def squared_correlation(t: np.ndarray, y: np.ndarray, baseline: float | None = N
 
 
 @mistake("r_squared")
+def correlation_alone(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
+    """This is the squared correlation, which has no baseline and forgives a shift. R² differs."""
+    return float(np.corrcoef(t, y)[0, 1] ** 2)
+
+
+@mistake("r_squared")
 def explained_over_total(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Explained over total equals R² only in special cases, such as a least-squares fit on its own
     training data. Start from the residuals.
@@ -314,6 +338,23 @@ def raises_on_a_perfect_baseline(
 
 
 @mistake("r_squared")
+def zero_baseline_and_zero_total(
+    t: np.ndarray, y: np.ndarray, baseline: float | None = None
+) -> float:
+    """Two zeros need care: a baseline of 0 is a baseline, and a total of 0 has its own rule."""
+    return divides_by_zero(t, y, baseline or None)
+
+
+@mistake("r_squared")
+def array_as_a_condition(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
+    """Comparing two arrays gives one answer per entry. A condition needs one for them all."""
+    b = np.mean(t) if baseline is None else baseline
+    if np.all(t == b):
+        return 1.0 if y == t else 0.0
+    return r_squared(t, y, baseline)
+
+
+@mistake("r_squared")
 def constant_targets_score_zero(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -327,7 +368,7 @@ def constant_targets_score_zero(
 def constant_targets_score_one(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
-    """When the baseline makes no error you always give 1. What if the model does make one?"""
+    """Against a perfect baseline you give 1 to a model that misses. Is every prediction exact?"""
     b = np.mean(t) if baseline is None else baseline
     residual, total = np.sum((t - y) ** 2), np.sum((t - b) ** 2)
     return float(1 - residual / total) if total else 1.0
@@ -752,6 +793,30 @@ def test_error_first(
     """Your two curves are swapped. The training error comes first."""
     train, test = complexity_curve(x_train, t_train, x_test, t_test, degrees)
     return test, train
+
+
+@mistake("complexity_curve")
+def one_pair_per_degree(
+    x_train: np.ndarray,
+    t_train: np.ndarray,
+    x_test: np.ndarray,
+    t_test: np.ndarray,
+    degrees: list[int],
+) -> list[tuple[float, float]]:
+    """You return one pair per degree. The question asks for one pair of whole curves."""
+    return list(zip(*complexity_curve(x_train, t_train, x_test, t_test, degrees), strict=True))
+
+
+@mistake("complexity_curve")
+def stops_after_one_degree(
+    x_train: np.ndarray,
+    t_train: np.ndarray,
+    x_test: np.ndarray,
+    t_test: np.ndarray,
+    degrees: list[int],
+) -> Errors:
+    """Your curves hold only the first degree. Does your loop get to finish?"""
+    return complexity_curve(x_train, t_train, x_test, t_test, degrees[:1])
 
 
 @mistake("complexity_curve")

@@ -40,6 +40,20 @@ def prefixes(Phi: np.ndarray) -> list[np.ndarray]:
     return [Phi[:, : j + 1] for j in range(Phi.shape[1])]
 
 
+def small_remainders(Phi: np.ndarray, threshold: float) -> list[int]:
+    """The columns of which Gram-Schmidt leaves no more than the threshold."""
+    basis: list[np.ndarray] = []
+    found = []
+    for j, column in enumerate(Phi.T):
+        for q in basis * 2:
+            column = column - (q @ column) * q
+        if np.linalg.norm(column) > threshold:
+            basis.append(column / np.linalg.norm(column))
+        else:
+            found.append(j)
+    return found
+
+
 def truncated_weights(Phi: np.ndarray, t: np.ndarray, rank: int) -> np.ndarray:
     U, s, Vt = np.linalg.svd(Phi, full_matrices=False)
     return Vt[:rank].T @ (U[:, :rank].T @ t / s[:rank])
@@ -86,7 +100,7 @@ def rank_counts_nonzero_values(Phi: np.ndarray, rtol: float | None = None) -> in
 
 @mistake("numerical_rank")
 def rank_of_gram_matrix(Phi: np.ndarray, rtol: float | None = None) -> int:
-    """Weak directions vanish, as they do when singular values are squared. Work on Phi itself."""
+    """Weak directions vanish. Are singular values squared, or is your default rtol far too high?"""
     return numerical_rank(Phi.T @ Phi, rtol or max(Phi.shape) * EPS)
 
 
@@ -108,6 +122,12 @@ def rank_counts_ties(Phi: np.ndarray, rtol: float | None = None) -> int:
 def rank_given_rtol_is_absolute(Phi: np.ndarray, rtol: float | None = None) -> int:
     """Your default works. A given rtol is also a fraction of the largest singular value."""
     return numerical_rank(Phi) if rtol is None else count_above(Phi, rtol)
+
+
+@mistake("numerical_rank")
+def rank_ignores_rtol(Phi: np.ndarray, rtol: float | None = None) -> int:
+    """Your default works, but a given rtol has no effect. It should replace the default."""
+    return numerical_rank(Phi)
 
 
 @mistake("numerical_rank")
@@ -187,6 +207,12 @@ def deficient_against_longer_side(Phi: np.ndarray) -> bool:
 
 
 @mistake("is_rank_deficient")
+def deficient_always(Phi: np.ndarray) -> bool:
+    """You call every matrix deficient. What does your test say when the rank equals M?"""
+    return bool(numerical_rank(Phi) <= Phi.shape[1])
+
+
+@mistake("is_rank_deficient")
 def deficient_inverted(Phi: np.ndarray) -> bool:
     """Every verdict is the wrong way round. True means that the columns are dependent."""
     return not is_rank_deficient(Phi)
@@ -245,7 +271,7 @@ def condition_not_squared(Phi: np.ndarray) -> float:
 
 @mistake("gram_condition_number")
 def condition_of_formed_gram(Phi: np.ndarray) -> float:
-    """Forming ΦᵀΦ rounds its smallest eigenvalue away. Get the answer without that matrix."""
+    """Rounding swallows σ_min when Φ is nearly singular. Do you form ΦᵀΦ, or use float32?"""
     return np.inf if is_rank_deficient(Phi) else float(np.linalg.cond(Phi.T @ Phi))
 
 
@@ -279,6 +305,13 @@ def condition_skips_zero_values(Phi: np.ndarray) -> float:
 def condition_upside_down(Phi: np.ndarray) -> float:
     """A condition number is never below 1. Which singular value goes on top?"""
     return np.inf if is_rank_deficient(Phi) else float(np.linalg.cond(Phi) ** -2)
+
+
+@mistake("gram_condition_number")
+def condition_squares_only_denominator(Phi: np.ndarray) -> float:
+    """Only σ_min is squared. Which binds more tightly, a power or a division?"""
+    s = singular_values(Phi)
+    return np.inf if is_rank_deficient(Phi) else float(s[0] / s[-1] ** 2)
 
 
 @mistake("gram_condition_number")
@@ -350,6 +383,12 @@ def null_is_row_space(Phi: np.ndarray) -> np.ndarray:
 def null_last_vector_only(Phi: np.ndarray) -> np.ndarray:
     """You always return one direction. There may be several, or none."""
     return np.linalg.svd(Phi)[2][-1:].T
+
+
+@mistake("null_space")
+def null_single_flat_vector(Phi: np.ndarray) -> np.ndarray:
+    """You return one vector. A basis is a matrix, which may have several columns, or none."""
+    return np.linalg.svd(Phi)[2][-1]
 
 
 @mistake("null_space")
@@ -468,6 +507,19 @@ def redundant_only_copies(Phi: np.ndarray) -> list[int]:
 
 
 @mistake("redundant_columns")
+def redundant_only_in_pairs(Phi: np.ndarray) -> list[int]:
+    """You compare columns two at a time. Compare each with all the earlier ones together."""
+    M = Phi.shape[1]
+    return [j for j in range(M) if any(is_rank_deficient(Phi[:, [i, j]]) for i in range(j))]
+
+
+@mistake("redundant_columns")
+def redundant_rows(Phi: np.ndarray) -> list[int]:
+    """You seem to add one row at a time. Which axis holds the columns?"""
+    return stalls([numerical_rank(Phi[: j + 1]) for j in range(Phi.shape[1])])
+
+
+@mistake("redundant_columns")
 def redundant_stops_at_first(Phi: np.ndarray) -> np.ndarray:
     """You stop at the first redundant column. There may be more."""
     return redundant_columns(Phi)[:1]
@@ -483,6 +535,24 @@ def redundant_absolute_threshold(Phi: np.ndarray) -> list[int]:
 def redundant_when_only_close(Phi: np.ndarray) -> list[int]:
     """You list a column that is only close to another. Is your threshold high, or Phi squared?"""
     return stalls([numerical_rank(prefix.T @ prefix) for prefix in prefixes(Phi)])
+
+
+@mistake("redundant_columns")
+def redundant_by_remainder(Phi: np.ndarray) -> list[int]:
+    """After two close columns, one can leave a remainder and yet not raise the numerical rank."""
+    return small_remainders(Phi, max(Phi.shape) * EPS * singular_values(Phi)[0])
+
+
+@mistake("redundant_columns")
+def redundant_by_small_remainder(Phi: np.ndarray) -> list[int]:
+    """Close columns mislead you. Do you judge by a remainder? Only the numerical rank decides."""
+    return small_remainders(Phi, 1e-10 * singular_values(Phi)[0])
+
+
+@mistake("redundant_columns")
+def redundant_by_small_qr_diagonal(Phi: np.ndarray) -> list[int]:
+    """Small entries of a QR factor depend on units, and do not track the rank. What does?"""
+    return list(np.flatnonzero(np.abs(np.diag(np.linalg.qr(Phi)[1])) < 1e-10))
 
 
 @mistake("redundant_columns")
@@ -563,6 +633,14 @@ def shortest_takes_columns_of_vt(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
     U, s, Vt = np.linalg.svd(Phi)
     rank = numerical_rank(Phi)
     return Vt[:, :rank] @ (U[:, :rank].T @ t / s[:rank])
+
+
+@mistake("min_norm_solution")
+def shortest_with_full_factors(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Your factors do not fit together. Compare the shapes of U, the singular values and V."""
+    U, s, Vt = np.linalg.svd(Phi)
+    kept = np.arange(len(s)) < numerical_rank(Phi)
+    return Vt.T @ np.diag(np.divide(1, s, out=np.zeros_like(s), where=kept)) @ U.T @ t
 
 
 @mistake("min_norm_solution")
