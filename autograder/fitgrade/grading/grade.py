@@ -39,7 +39,7 @@ class QuestionGrade:
     """Case names, each with words that reveal nothing of the case."""
     mistake: str
     hint: str
-    """From the visible cases where they give one, else from all."""
+    """From all the cases, where they give one. `visible` has the visible cases' own."""
     limit_hit: bool
     signature: str
     """Equal for unexplained wrong answers that agree with each other."""
@@ -131,8 +131,11 @@ def _question_grade(
         attempt.failures(question, cases) for cases in (question.cases, question.hidden)
     )
     mistake, hint = visible.mistake, visible.hint
-    if failed_hidden and not hint:
-        mistake, hint = advice(attempt, question, with_hidden=True)
+    if failed_hidden:
+        # All the cases together may tell apart what the visible ones take for one mistake.
+        fuller = advice(attempt, question, with_hidden=True)
+        if not hint or any(known.name == fuller[0] for known in question.mistakes):
+            mistake, hint = fuller
     problems = {item.verdict.problem for item in failed}
     is_unexplained = failed and not hint and problems.isdisjoint(FAULTS)
     return QuestionGrade(

@@ -121,6 +121,7 @@ class Confinement:
                 os.lchown(path, user, user)
         with suppress(PermissionError):  # file modes alone must then do, and the trial decides
             os.chroot(self._jail)
+            os.devnull = os.path.abspath(".null")  # the jail has no devices
         os.setgroups([])
         os.setresgid(user, user, user)
         os.setresuid(user, user, user)

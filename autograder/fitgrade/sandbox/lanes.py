@@ -3,7 +3,6 @@
 import compileall
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -11,16 +10,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..runtime.frozen import FitgradeError
 from ..runtime.local_worker import WORKER_ENVIRONMENT, write_files
 from ..runtime.replay import TICK, GraderError
 from .policy import Mode, available_mode, build_jail, library_trees, python_trees, without
+from .scratch import is_overfull, remove_tree
 
-MAX_SCRATCH_BYTES = 256 << 20
-MAX_SCRATCH_FILES = 5_000
 MAX_THREADS = 32
 _PATIENCE = 120.0
 # Needed to find and load the libraries, and cleared before the first fork.
@@ -69,6 +67,7 @@ class Sandbox(ExitStack):
                 "lanes": [theirs.fileno() for _, theirs in pairs],
                 "trees": [str(tree) for tree in trees if tree.is_dir()],
                 "readable": list(map(str, without(trees, self.secrets))),
+                "work": str(self.work),
                 "jail": str(jail or self.work),
             },
             [theirs for _, theirs in pairs],
@@ -117,14 +116,6 @@ def _await(process: "subprocess.Popen[bytes]") -> None:
     except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
-
-
-def remove_tree(folder: Path) -> None:
-    try:
-        shutil.rmtree(folder)
-    except (OSError, RecursionError):  # a student's folders may be unreadable, or very deep
-        subprocess.run(["chmod", "-R", "u+rwX", folder], check=False, stderr=subprocess.DEVNULL)
-        subprocess.run(["rm", "-rf", folder], check=False)
 
 
 class Lane:
@@ -212,18 +203,4 @@ class ForkedWorker:
         return used if fields[0] in (b"R", b"D") else max(used, elapsed)
 
     def is_hogging(self) -> bool:
-        size = count = 0
-        pending = [str(self._scratch)]
-        try:
-            while pending and count <= MAX_SCRATCH_FILES:
-                with (
-                    suppress(FileNotFoundError, NotADirectoryError),
-                    os.scandir(pending.pop()) as entries,
-                ):
-                    for entry in entries:
-                        count, size = count + 1, size + entry.stat(follow_symlinks=False).st_size
-                        if entry.is_dir(follow_symlinks=False):
-                            pending.append(entry.path)
-        except OSError:
-            return True  # too deep to measure, or made unreadable
-        return size > MAX_SCRATCH_BYTES or count > MAX_SCRATCH_FILES or self._threads > MAX_THREADS
+        return self._threads > MAX_THREADS or is_overfull(self._scratch)

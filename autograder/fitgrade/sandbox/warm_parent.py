@@ -22,6 +22,7 @@ from ..runtime import worker
 from ..runtime.plain import encode
 from ..runtime.plots import Plot
 from ..runtime.shell import Shell, start_shell
+from .scratch import remove_tree
 
 _PRELOADED = (
     "copy",
@@ -57,6 +58,10 @@ def main() -> None:
             os.close(lane)
     with suppress(ConnectionError):
         _serve_lane(socket.socket(fileno=mine), shell, confine)
+    if mine == first:  # tidy up, even where the grader was killed and could not
+        for _ in others:
+            os.wait()
+        remove_tree(Path(plan["work"]))
     os._exit(0)
 
 
