@@ -181,7 +181,8 @@ fourier.hidden("whole numbers and repeats", repeated_points(), J=3)
 fourier.hidden("calendar years", points(7, scale=5.0, offset=2000.0), J=3)
 fourier.hidden("huge inputs", points(5, scale=1e10), J=1)
 # The cosines set the scale at 1, where the usual tolerance would hide the sines altogether.
-fourier.hidden("tiny inputs", points(8, scale=1e-10, offset=2e-10), J=3).within(3e-14)
+# This one is 20 times the error of the least accurate alternative, and still catches 12 decimals.
+fourier.hidden("tiny inputs", points(8, scale=1e-10, offset=2e-10), J=3).within(1e-13)
 
 
 @draws

@@ -82,6 +82,7 @@ objective.hidden("one row", point(1, 4))
 objective.hidden("one column", point(6, 1))
 objective.hidden("no penalty", point(9, 3), lam=0.0)
 objective.hidden("all weights zero", point(8, 3), w=[0, 0, 0])
+objective.hidden("a column of ones", point(3, 2), Phi=[[1, -0.4], [1, 1.7], [1, 0.6]])
 objective.hidden("data far from the origin", point(20, 6, offset=1e3))
 objective.hidden("targets scaled by 1e-10", point(8, 3, t_scale=1e-10))
 objective.hidden("targets scaled by 1e10", point(8, 3, t_scale=1e10))
@@ -122,10 +123,11 @@ largest.hidden("square, with the first column strongest", strongest(5, 5, index=
 largest.hidden("one row and one column", strongest(1, 1, index=0, sign=-1))
 largest.hidden("one row", strongest(1, 4, index=1, sign=1))
 largest.hidden("a zero column", strongest(9, 4, index=2, sign=-1, zero_column=0))
+largest.hidden("a column of ones", Phi=[[1, -0.4], [1, 0.7], [1, 0.2]], t=[2.31, 1.9, 3.4])
 largest.hidden("all targets zero", strongest(6, 3, index=0, sign=1), t=[0] * 6)
 largest.hidden("data far from the origin", strongest(20, 5, index=1, sign=1, offset=1e6))
 largest.hidden("columns scaled by 1e-10", strongest(7, 3, index=1, sign=-1, phi_scale=1e-10))
-largest.hidden("targets scaled by 1e-10", strongest(7, 3, index=0, sign=1, t_scale=1e-10))
+largest.hidden("everything scaled by 1e-10", strongest(7, 3, 0, 1, phi_scale=1e-10, t_scale=1e-10))
 largest.hidden("everything scaled by 1e10", strongest(7, 3, 2, -1, phi_scale=1e10, t_scale=1e10))
 
 
@@ -141,12 +143,15 @@ def step(
     column_scale: float = 1.0,
     column: Sequence[float] | None = None,
     lam: float = 2.5,
+    equal_weights: bool = False,
 ) -> dict[str, object]:
     """A point where column j's overlap with the partial residual is about `pull` times λ."""
     Phi = rng.uniform(0.3, 2, (n, m)) * rng.choice([-1, 1], (n, m))
     if column is not None:
         Phi[:, j] = column
     w, t = rng.uniform(0.5, 2, m) * np.resize([1, -1], m), rng.normal(size=n)
+    if equal_weights:
+        w[:] = w[j]
     own = Phi[:, j].copy()
     overlap = own @ (t - Phi @ w + w[j] * own)
     t += own * (pull * rng.uniform(0.9, 1.1) * lam - overlap) / (own @ own)
@@ -169,7 +174,7 @@ update.visible("a negative result", step(6, 4, j=2, pull=-3))
 update.visible("inside the threshold", step(5, 3, j=1, pull=0.6)).scale(1.0)
 update.visible("a zero column", step(4, 3, j=1, pull=3, column_scale=0)).scale(1.0)
 update.hidden("the same shapes, other numbers", step(6, 4, j=2, pull=4))
-update.hidden("the last of many columns", step(3, 9, j=8, pull=-2))
+update.hidden("the last of many equal weights", step(3, 9, j=8, pull=-2, equal_weights=True))
 update.hidden("a square matrix and an integer λ", step(5, 5, j=0, pull=3, lam=2), lam=2)
 update.hidden("one row and one column", step(1, 1, j=0, pull=-2))
 update.hidden("no penalty", step(7, 3, j=1, pull=-2), lam=0.0)
@@ -325,6 +330,9 @@ def with_ones(rng: np.random.Generator, n: int, lambdas: Sequence[float]) -> dic
     return within_terms(draw, QUICK)
 
 
+# Wiping weights under 1e-4, or even under 1e-6, misses these by more than the stated accuracy.
+TINY_WEIGHTS = planted(9, [0.12, -4e-5, 6e-7, 0], lam=1e-5)
+
 solver = assignment.question("lasso", points=10, kind=Sparse(), accuracy=1e-6)
 solver.visible("by hand", BY_HAND, lam=3.0)
 solver.visible("two of four weights active", planted(8, [-2, 1, 0, 0]))
@@ -343,7 +351,7 @@ solver.hidden("several zero columns", planted(7, [2, -1], zero_columns=[0, 2, 4]
 solver.hidden("all targets zero", planted(5, [1, 1]), t=[0] * 5)
 solver.hidden("λ above lambda_max", below_lambda_max(6, 3, [1.01]))
 solver.hidden("λ just below lambda_max", below_lambda_max(6, 3, [0.997], size=500))
-solver.hidden("a tiny weight that is not zero", planted(9, [0.15, -4e-5, 0], lam=1e-3))
+solver.hidden("tiny weights that are not zero", TINY_WEIGHTS)
 solver.hidden("a column of ones and a large offset", with_ones(12, [6.0]))
 solver.hidden(
     "a useful column that is orthogonal to t", rotated(5, [[1, 0.6], [0, 1]], [0, 4], [0.4])
@@ -380,6 +388,7 @@ path.hidden(
     below_lambda_max(3, 5, [0.3, 0.7], least_active=2, sweeps=range(1, 20)),
 )
 path.hidden("a zero column", planted(6, [-2, -1], zero_columns=[2], also=[4.0]))
+path.hidden("tiny weights that are not zero", TINY_WEIGHTS)
 path.hidden("a column of ones and a large offset", with_ones(10, [4.0, 900.0]))
 path.hidden(
     "a weight that leaves as λ falls",

@@ -148,6 +148,14 @@ def cosines_as_shifted_sines(x: np.ndarray, J: int) -> np.ndarray:
 
 
 @alternative("fourier_basis")
+def one_period_later(x: np.ndarray, J: int) -> np.ndarray:
+    later = x + 2
+    return np.column_stack(
+        [f(np.pi * j * later) for j in range(1, J + 1) for f in (np.sin, np.cos)]
+    )
+
+
+@alternative("fourier_basis")
 def by_recurrence(x: np.ndarray, J: int) -> np.ndarray:
     sine, cosine = np.sin(np.pi * x), np.cos(np.pi * x)
     columns = [np.zeros(len(x)), np.ones(len(x)), sine, cosine]

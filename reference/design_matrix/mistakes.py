@@ -477,6 +477,14 @@ def steps_in_sorted_order(x: np.ndarray, centers: np.ndarray, s: float) -> np.nd
     return sigmoid_basis(x, np.sort(centers), s)
 
 
+@mistake("sigmoid_basis")
+def hides_the_nan(x: np.ndarray, centers: np.ndarray, s: float) -> np.ndarray:
+    """Far to the right of a centre your step drops back to 0. Is a NaN being replaced, where it
+    should be prevented?
+    """
+    return np.nan_to_num(infinity_over_infinity(x, centers, s))
+
+
 @mistake("sigmoid_basis", subtle=True)
 def clipped_too_early(x: np.ndarray, centers: np.ndarray, s: float) -> np.ndarray:
     """Your steps level off before they reach 0 and 1. Does a guard against overflow act too
@@ -594,6 +602,44 @@ def sines_only(x: np.ndarray, J: int) -> np.ndarray:
     return np.sin(np.pi * np.outer(x, np.arange(1, J + 1)))
 
 
+@mistake("fourier_basis")
+def last_pair_left_empty(x: np.ndarray, J: int) -> np.ndarray:
+    """Your last two columns are all zeros. Does your loop reach frequency J?"""
+    Phi = fourier_basis(x, J)
+    Phi[:, -2:] = 0
+    return Phi
+
+
+@mistake("fourier_basis")
+def empty_list_when_J_is_one(x: np.ndarray, J: int) -> np.ndarray:
+    """You stop one frequency early, which leaves nothing when J is 1. Frequency J is included."""
+    return np.array([f(j * np.pi * x) for j in range(1, J) for f in (np.sin, np.cos)]).T
+
+
+@mistake("fourier_basis")
+def highest_frequency_repeated(x: np.ndarray, J: int) -> np.ndarray:
+    """Every pair of your columns has frequency J. The frequency should rise from pair to pair."""
+    return np.tile(fourier_basis(x, J)[:, -2:], J)
+
+
+@mistake("fourier_basis")
+def odd_frequencies_only(x: np.ndarray, J: int) -> np.ndarray:
+    """Your frequencies go 1, 3, 5. The column index rises by two per pair; should they?"""
+    return np.column_stack([f(j * np.pi * x) for j in range(1, 2 * J, 2) for f in (np.sin, np.cos)])
+
+
+@mistake("fourier_basis")
+def pairs_overwrite_each_other(x: np.ndarray, J: int) -> np.ndarray:
+    """Each sine overwrites the cosine before it, and the last columns stay empty. In which two
+    columns does frequency j belong?
+    """
+    Phi = np.zeros((len(x), 2 * J))
+    for j in range(J):
+        Phi[:, j] = np.sin((j + 1) * np.pi * x)
+        Phi[:, j + 1] = np.cos((j + 1) * np.pi * x)
+    return Phi
+
+
 @mistake("fourier_basis", subtle=True)
 def small_waves_set_to_zero(x: np.ndarray, J: int) -> np.ndarray:
     """You replace small values by zero, but the sine of a tiny input really is tiny."""
@@ -708,6 +754,14 @@ def overwrites_the_targets(w: np.ndarray, Phi: np.ndarray, t: np.ndarray) -> flo
     """
     t -= Phi @ w
     return 0.5 * float(t @ t)
+
+
+@mistake("sum_squares_error")
+def predicts_with_an_extra_intercept(w: np.ndarray, Phi: np.ndarray, t: np.ndarray) -> float:
+    """You set one weight aside as an intercept, which leaves too few for the columns. Φ is used
+    as it stands.
+    """
+    return 0.5 * np.sum((t - predict_linear(Phi, w)) ** 2)
 
 
 @mistake("sum_squares_error", subtle=True)
@@ -847,3 +901,13 @@ def squeezes_the_surface(
 ) -> np.ndarray:
     """With a grid of one value you lose an axis. The result always has two."""
     return np.squeeze(error_surface(Phi, t, w0_grid, w1_grid))
+
+
+@mistake("error_surface")
+def fills_only_the_first_row(
+    Phi: np.ndarray, t: np.ndarray, w0_grid: np.ndarray, w1_grid: np.ndarray
+) -> np.ndarray:
+    """Only the first row is filled in. Does your function return before its loops have finished?"""
+    E = error_surface(Phi, t, w0_grid, w1_grid)
+    E[1:] = 0
+    return E

@@ -85,6 +85,18 @@ def number_becomes_an_array(z: float | np.ndarray, lam: float) -> float | np.nda
     return soft_threshold(np.atleast_1d(z), lam)
 
 
+@mistake("soft_threshold")
+def asks_a_number_for_its_shape(z: float | np.ndarray, lam: float) -> float | np.ndarray:
+    """This works for arrays only. z may also be a plain Python number."""
+    return np.zeros(z.shape) + soft_threshold(z, lam)  # type: ignore[union-attr]
+
+
+@mistake("soft_threshold", subtle=True)
+def first_entry_sets_the_type(z: float | np.ndarray, lam: float) -> float | np.ndarray:
+    """Where the first entry becomes 0, the others lose their fractions. Is that 0 an int?"""
+    return np.vectorize(lambda v: v - lam if v > lam else v + lam if v < -lam else 0)(z)
+
+
 @mistake("soft_threshold", subtle=True)
 def fudges_the_sign(z: float | np.ndarray, lam: float) -> float | np.ndarray:
     """Tiny values come out wrong. Is a small constant competing with them?"""
@@ -157,6 +169,12 @@ def first_weight_goes_free(w: np.ndarray, Phi: np.ndarray, t: np.ndarray, lam: f
     return 0.5 * np.sum((t - Phi @ w) ** 2) + lam * np.abs(w[1:]).sum()
 
 
+@mistake("lasso_objective")
+def penalty_not_summed(w: np.ndarray, Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
+    """You return one value per weight. The penalty gathers all of them into one number."""
+    return 0.5 * np.sum((t - Phi @ w) ** 2) + lam * np.abs(w)
+
+
 @mistake("lambda_max")
 def largest_signed_overlap(Phi: np.ndarray, t: np.ndarray) -> float:
     """A column that points against t is as useful as one along it. Does yours count it?"""
@@ -221,6 +239,24 @@ def centres_the_targets(Phi: np.ndarray, t: np.ndarray) -> float:
 def forgets_the_transpose(Phi: np.ndarray, t: np.ndarray) -> float:
     """You combine t with the rows of Φ. Which vectors have the same length as t?"""
     return np.abs(Phi @ t).max()
+
+
+@mistake("lambda_max")
+def index_of_the_strongest_column(Phi: np.ndarray, t: np.ndarray) -> float:
+    """This says which column is the strongest. The question asks how strong it is."""
+    return int(np.abs(Phi.T @ t).argmax())
+
+
+@mistake("lambda_max")
+def one_value_per_column(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """You return a value for each column. Which single λ holds all of them at zero?"""
+    return np.abs(Phi.T @ t)
+
+
+@mistake("lambda_max")
+def keeps_the_overlaps_sign(Phi: np.ndarray, t: np.ndarray) -> float:
+    """You find the right column and keep the sign of its overlap. Can λ be negative?"""
+    return max(Phi.T @ t, key=abs)
 
 
 def overlap_and_squared_norm(
@@ -349,6 +385,33 @@ def returns_every_weight(
     return updated  # type: ignore[return-value]
 
 
+@mistake("coordinate_update")
+def takes_a_row_for_the_column(
+    w: np.ndarray, j: int, Phi: np.ndarray, t: np.ndarray, lam: float
+) -> float:
+    """You pick row j of Φ. Which part of Φ does weight j multiply?"""
+    row = Phi[j]
+    rho = row @ (t - Phi @ w + w[j] * row)
+    return float(soft_threshold(rho, lam) / (row @ row)) if row.any() else 0.0
+
+
+@mistake("coordinate_update")
+def one_zero_entry_empties_a_column(
+    w: np.ndarray, j: int, Phi: np.ndarray, t: np.ndarray, lam: float
+) -> float:
+    """A column with some zeros is treated as a zero column. How many must be zero?"""
+    return coordinate_update(w, j, Phi, t, lam) if Phi[:, j].all() else 0.0
+
+
+@mistake("coordinate_update", subtle=True)
+def zero_sum_empties_a_column(
+    w: np.ndarray, j: int, Phi: np.ndarray, t: np.ndarray, lam: float
+) -> float:
+    """A column whose entries cancel is treated as a zero column. Is it one?"""
+    cancels = abs(Phi[:, j].sum()) <= 1e-9 * np.abs(Phi[:, j]).sum()
+    return 0.0 if cancels else coordinate_update(w, j, Phi, t, lam)
+
+
 @mistake("coordinate_update", subtle=True)
 def small_column_counts_as_zero(
     w: np.ndarray, j: int, Phi: np.ndarray, t: np.ndarray, lam: float
@@ -380,7 +443,8 @@ def one_sweep(w: np.ndarray, Phi: np.ndarray, t: np.ndarray, lam: float) -> np.n
 def stops_after_one_sweep(
     Phi: np.ndarray, t: np.ndarray, lam: float, tol: float = 1e-10, max_iter: int = 10_000
 ) -> np.ndarray:
-    """This is the result of one sweep. If you do loop, are the old weights a real copy?"""
+    """This is the result of one sweep. If you do loop, check the test that ends it: is it the right
+    way round, and are the old weights a real copy?"""
     return one_sweep(np.zeros(Phi.shape[1]), Phi, t, lam)
 
 
@@ -398,6 +462,68 @@ def loose_tolerance(
 ) -> np.ndarray:
     """The descent stops early. Slow problems take small steps far from the end, so use tol."""
     return lasso(Phi, t, lam, tol=1e-4, max_iter=max_iter)
+
+
+@mistake("lasso")
+def integer_weights(
+    Phi: np.ndarray, t: np.ndarray, lam: float, tol: float = 1e-10, max_iter: int = 10_000
+) -> np.ndarray:
+    """Every update loses its fraction when it is stored. What type is the array?"""
+    w = np.zeros(Phi.shape[1], dtype=int)
+    for _ in range(max_iter):
+        before = w.copy()
+        for j in range(len(w)):
+            w[j] = coordinate_update(w, j, Phi, t, lam)
+        if np.abs(w - before).max() <= tol:
+            break
+    return w
+
+
+@mistake("lasso")
+def one_weight_per_row(
+    Phi: np.ndarray, t: np.ndarray, lam: float, tol: float = 1e-10, max_iter: int = 10_000
+) -> np.ndarray:
+    """You make one weight for each observation. How many should there be?"""
+    w = np.zeros(len(t))
+    for _ in range(max_iter):
+        before = w.copy()
+        for j in range(len(w)):
+            w[j] = coordinate_update(w, j, Phi, t, lam)
+        if np.abs(w - before).max() <= tol:
+            break
+    return w
+
+
+@mistake("lasso")
+def weights_never_move(
+    Phi: np.ndarray, t: np.ndarray, lam: float, tol: float = 1e-10, max_iter: int = 10_000
+) -> np.ndarray:
+    """Your weights are all zero, whatever the data. Does each update reach the array that you
+    return?"""
+    return np.zeros(Phi.shape[1])
+
+
+@mistake("lasso")
+def skips_the_first_column(
+    Phi: np.ndarray, t: np.ndarray, lam: float, tol: float = 1e-10, max_iter: int = 10_000
+) -> np.ndarray:
+    """The first weight stays at zero. There is no intercept here, so sweep over every column."""
+    return np.r_[0.0, lasso(Phi[:, 1:], t, lam, tol=tol, max_iter=max_iter)]
+
+
+@mistake("lasso")
+def stops_in_mid_sweep(
+    Phi: np.ndarray, t: np.ndarray, lam: float, tol: float = 1e-10, max_iter: int = 10_000
+) -> np.ndarray:
+    """You stop at the first weight that does not move. Finish the sweep before you decide."""
+    w = np.zeros(Phi.shape[1])
+    for _ in range(max_iter):
+        for j in range(len(w)):
+            new = coordinate_update(w, j, Phi, t, lam)
+            if abs(new - w[j]) <= tol:
+                return w
+            w[j] = new
+    return w
 
 
 @mistake("lasso", subtle=True)
@@ -630,6 +756,20 @@ def rows_in_falling_order(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -
 def rows_in_rising_order(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """The rows run from the smallest λ to the largest. They must follow the order given."""
     return np.array([lasso(Phi, t, lam) for lam in sorted(lambdas)])
+
+
+@mistake("lasso_path")
+def rows_joined_end_to_end(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
+    """The solutions are right, in one long run. Each λ should have a row."""
+    return np.concatenate([lasso(Phi, t, lam) for lam in lambdas])
+
+
+@mistake("lasso_path")
+def fills_only_the_first_row(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
+    """Only the first row is filled in. Does your function return before its loop has finished?"""
+    rows = np.zeros((len(lambdas), Phi.shape[1]))
+    rows[0] = lasso(Phi, t, lambdas[0])
+    return rows
 
 
 @mistake("lasso_path", subtle=True)
