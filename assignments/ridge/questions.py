@@ -60,12 +60,15 @@ def constant_columns(rng: np.random.Generator) -> dict[str, object]:
 @draws
 def indicators(rng: np.random.Generator) -> dict[str, object]:
     """Columns of few values, each of which differs from a constant in one or two rows."""
-    train = np.zeros((8, 4))
+    train = np.zeros((8, 5))
     train[rng.integers(2, 7), 0] = 1.0
     train[-1, 1] = -rng.integers(2, 9)
     train[0, 2] = rng.integers(2, 9)
     train[[2, 5], 3] = [-1.0, 1.0]
-    return {"train": train, "test": rng.integers(-2, 3, (5, 4)).astype(float)}
+    train[[1, 4], 4] = 1.0
+    # Nearly constant beside its size, in whole numbers that keep every formula for a spread exact.
+    offset = np.array([0, 0, 0, 0, 1e6])
+    return {"train": offset + train, "test": offset + rng.integers(-2, 3, (4, 5))}
 
 
 standardize = assignment.question("standardize", points=5, kind=Tuple(("train", "test")))
@@ -122,7 +125,8 @@ def polynomial(rng: np.random.Generator, n: int, m: int) -> dict[str, object]:
 @draws
 def redundant(rng: np.random.Generator, n: int) -> dict[str, object]:
     a, b = design(rng, n, 2).T
-    return {"Phi": np.column_stack([a, np.zeros(n), b, a]), "t": 3 * a + rng.normal(size=n)}
+    # Placed last, the zero column gives a singular value of exactly zero.
+    return {"Phi": np.column_stack([a, b, a, np.zeros(n)]), "t": 3 * a + rng.normal(size=n)}
 
 
 @draws
@@ -331,7 +335,8 @@ estimator.hidden("one observation", fit, dataset(1, 3, tau=0.8)).scale(1.0)
 estimator.hidden("one feature and one new row", fit, dataset(9, 1, tau=3.0, new=1))
 estimator.hidden("constant and repeated columns", fit, awkward_columns(10), tau=0.6)
 estimator.hidden("a column of ones, no bias", fit_plain, awkward_columns(8), tau=2.5)
-estimator.hidden("a very strong penalty", fit, dataset(15, 3, tau=1e6))
+# These weights nearly vanish, and a method that finds them with the bias errs on the bias's scale.
+estimator.hidden("a very strong penalty", fit, dataset(15, 3, tau=1e5)).scale(5.0)
 estimator.hidden("nearly collinear, a weak penalty", fit, nearly_collinear(16, 4, 1e-6))
 estimator.hidden("far from the origin", fit, dataset(20, 3, tau=2.0, x_offset=25, t_offset=1e4))
 estimator.hidden("tiny targets", fit, dataset(10, 3, tau=1.2, t_unit=1e-10))

@@ -144,6 +144,13 @@ def multiplies_entry_by_entry(Phi: np.ndarray, t: np.ndarray) -> tuple[np.ndarra
 
 
 @mistake("normal_system")
+def leaves_the_right_side_unsummed(Phi: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A is right, but the product in b is entry by entry. Its terms still need summing over the N
+    points."""
+    return Phi.T @ Phi, Phi.T * t
+
+
+@mistake("normal_system")
 def right_side_without_transpose(Phi: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each entry of b pairs t with one column of Φ. Are you pairing it with a row?"""
     return Phi.T @ Phi, Phi @ t
@@ -245,6 +252,13 @@ def inverse_times_entries(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
 
 
 @mistake("solve_normal_equations")
+def gives_solve_the_vector_first(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """The solver was handed a vector where it needs a square matrix. In which order does it take
+    the two sides?"""
+    return np.linalg.solve(Phi.T @ t, Phi.T @ Phi)
+
+
+@mistake("solve_normal_equations")
 def solves_against_t(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Your right-hand side has one entry per point. The normal equations have one per weight."""
     return np.linalg.solve(Phi.T @ Phi, t)
@@ -324,7 +338,8 @@ def squeezes_the_weights(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
 @mistake("solve_qr")
 def squares_the_condition_number(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Your weights are right until Φ is ill conditioned. Forming ΦᵀΦ or RᵀR squares the condition
-    number, and Gram–Schmidt or float32 can lose as many digits. Does your route use one?"""
+    number. Gram–Schmidt, float32 or a cut-off on small singular values can lose as many digits.
+    Does your route use one of these?"""
     return np.linalg.solve(Phi.T @ Phi, Phi.T @ t)
 
 
@@ -370,6 +385,14 @@ def uses_only_the_diagonal(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
     that come after it, so which weight must be found first?"""
     Q, R = np.linalg.qr(Phi)
     return Q.T @ t / np.diag(R)
+
+
+@mistake("solve_qr")
+def stops_before_the_first_weight(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Every weight is right except the first, which stays zero. Does your loop reach row 0?"""
+    w = solve_qr(Phi, t)
+    w[0] = 0.0
+    return w
 
 
 @mistake("solve_qr")
@@ -441,6 +464,25 @@ def assumes_orthonormal_columns(Phi: np.ndarray, t: np.ndarray) -> tuple[np.ndar
     """Your formula projects only where the columns are orthonormal. Those of Q are, but those of Φ
     need not be."""
     y = Phi @ (Phi.T @ t)
+    return y, t - y
+
+
+@mistake("project")
+def multiplies_q_in_the_wrong_order(
+    Phi: np.ndarray, t: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """This works only for a square Φ. Follow the shapes: QᵀQ is the (M, M) identity, and the matrix
+    that projects is (N, N)."""
+    Q, _ = np.linalg.qr(Phi)
+    y = Q.T @ Q @ t
+    return y, t - y
+
+
+@mistake("project")
+def mixes_q_with_phi(Phi: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Qᵀt holds the weights for the columns of Q, but you apply them to the columns of Φ."""
+    Q, _ = np.linalg.qr(Phi)
+    y = Phi @ (Q.T @ t)
     return y, t - y
 
 

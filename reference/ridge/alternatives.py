@@ -173,6 +173,27 @@ class AugmentedLstsq(RidgeRegression):
 
 
 @alternative("RidgeRegression")
+class AugmentedEigenvectors(RidgeRegression):
+    def fit(self, X: np.ndarray, t: np.ndarray) -> "AugmentedEigenvectors":
+        free = int(self.fit_bias)
+        A = np.column_stack([np.ones((len(X), free)), X])
+        values, V = np.linalg.eigh(A.T @ A + np.diag([0] * free + [self.tau] * X.shape[1]))
+        theta = V @ (V.T @ (A.T @ t) / values)
+        self.w, self.bias = theta[free:], free * theta[0]
+        return self
+
+
+@alternative("RidgeRegression")
+class AugmentedPseudoInverse(RidgeRegression):
+    def fit(self, X: np.ndarray, t: np.ndarray) -> "AugmentedPseudoInverse":
+        free = int(self.fit_bias)
+        A = np.column_stack([np.ones((len(X), free)), X])
+        theta = np.linalg.pinv(A.T @ A + np.diag([0] * free + [self.tau] * X.shape[1])) @ (A.T @ t)
+        self.w, self.bias = theta[free:], free * theta[0]
+        return self
+
+
+@alternative("RidgeRegression")
 class CentresOnlyTheInputs(RidgeRegression):
     def fit(self, X: np.ndarray, t: np.ndarray) -> "CentresOnlyTheInputs":
         centred = X - X.mean(axis=0) if self.fit_bias else X
@@ -246,6 +267,12 @@ class WrapsARidgeModel:
 class InheritsTheInverse(AugmentedInverse):
     def __init__(self, fit_bias: bool = True) -> None:
         super().__init__(0, fit_bias)
+
+
+@alternative("LeastSquaresRegression")
+class InheritsTheEigenvectors(AugmentedEigenvectors):
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
 
 
 @alternative("LeastSquaresRegression")

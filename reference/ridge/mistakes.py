@@ -109,6 +109,14 @@ def never_scales(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 @mistake("standardize")
+def scales_only_the_mean(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Only the mean is divided by the spread. Which comes first, subtraction or division?"""
+    mean, spread = train.mean(axis=0), train.std(axis=0)
+    spread[spread == 0] = 1.0
+    return train - mean / spread, test - mean / spread
+
+
+@mistake("standardize")
 def statistics_after_rescaling(
     train: np.ndarray, test: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -125,6 +133,15 @@ def fixed_threshold_for_constant(
     """A fixed threshold decides what is constant, and tiny data can vary by less than that."""
     spread = train.std(axis=0)
     spread[spread < 1e-12] = 1.0
+    return shift_and_scale(train, test, train.mean(axis=0), spread)
+
+
+@mistake("standardize", subtle=True)
+def close_counts_as_constant(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A column that varies little beside its size is being taken for a constant one. Only a column
+    whose entries are all equal is constant."""
+    spread = train.std(axis=0)
+    spread[np.isclose(train, train[0], atol=0).all(axis=0)] = 1.0
     return shift_and_scale(train, test, train.mean(axis=0), spread)
 
 
@@ -232,7 +249,8 @@ def centres_the_data(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
 
 @mistake("ridge", subtle=True)
 def adds_a_safety_margin(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
-    """A fixed small number is added to the penalty. For tiny data it outweighs everything else."""
+    """The penalty is padded by a fixed small number, or raised to one. For tiny data that number
+    outweighs everything else."""
     return ridge(Phi, t, lam + 1e-12)
 
 
@@ -242,6 +260,14 @@ def drops_a_small_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndar
     if lam < 1e-12:
         return np.linalg.lstsq(Phi, t, rcond=None)[0]
     return ridge(Phi, t, lam)
+
+
+@mistake("ridge", subtle=True)
+def divides_by_singular_values(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
+    """A column of zeros gives NaN. Do you divide by something that can be zero, such as a singular
+    value?"""
+    U, s, Vt = np.linalg.svd(Phi, full_matrices=False)
+    return (s**2 / (s**2 + lam) * (U.T @ t / s)) @ Vt
 
 
 @mistake("ridge", subtle=True)
@@ -292,6 +318,12 @@ def returns_inside_the_loop(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray)
 
 
 @mistake("ridge_path")
+def keeps_only_the_last_weights(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
+    """These are the weights for the last λ alone. Where do the earlier ones go?"""
+    return ridge(Phi, t, lambdas[-1])
+
+
+@mistake("ridge_path")
 def penalty_is_the_index(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """Row i is fitted with a penalty of i, its position, rather than the value found there."""
     return np.array(
@@ -322,6 +354,16 @@ def singular_values_not_squared(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndar
 
 
 @mistake("ridge_path")
+def shrinks_the_projected_targets(
+    Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray
+) -> np.ndarray:
+    """The shrinking factors are right, but what they multiply is not the least-squares coefficient.
+    Count the powers of each singular value."""
+    U, s, Vt = np.linalg.svd(Phi, full_matrices=False)
+    return (s**2 * (U.T @ t) / (s**2 + lambdas[:, None])) @ Vt
+
+
+@mistake("ridge_path")
 def averages_the_loss_along_the_path(
     Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray
 ) -> np.ndarray:
@@ -333,6 +375,16 @@ def averages_the_loss_along_the_path(
 def merges_repeated_penalties(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """A λ that is given twice should get two rows."""
     return np.array(list({lam: ridge(Phi, t, lam) for lam in lambdas}.values()))
+
+
+@mistake("ridge_path", subtle=True)
+def divides_by_singular_values_along_the_path(
+    Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray
+) -> np.ndarray:
+    """A column of zeros gives NaN. Do you divide by something that can be zero, such as a singular
+    value?"""
+    U, s, Vt = np.linalg.svd(Phi, full_matrices=False)
+    return (s**2 / (s**2 + lambdas[:, None]) * (U.T @ t / s)) @ Vt
 
 
 @mistake("ridge_path", subtle=True)
@@ -484,6 +536,29 @@ class KeepsTheBiasInW(RidgeRegression):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return X @ self.w[-X.shape[1] :] + self.bias
+
+
+@mistake("RidgeRegression")
+class KeepsTheBiasLastInW(RidgeRegression):
+    """w has one entry too many. It holds a weight per feature, and the bias lives apart."""
+
+    def fit(self, X: np.ndarray, t: np.ndarray) -> "KeepsTheBiasLastInW":
+        super().fit(X, t)
+        if self.fit_bias:
+            self.w = np.append(self.w, self.bias)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.w[: X.shape[1]] + self.bias
+
+
+@mistake("RidgeRegression")
+class HasNoBiasByDefault(RidgeRegression):
+    """The model has no bias, although fit_bias was left at its default. What should that default
+    be, and does fit act on it?"""
+
+    def __init__(self, tau: float, fit_bias: bool = False) -> None:
+        super().__init__(tau, fit_bias)
 
 
 @mistake("RidgeRegression")
@@ -658,6 +733,65 @@ class IgnoresAnAssignedBias:
         return self.inner.predict(X)
 
 
+@mistake("LeastSquaresRegression")
+class ReturnsNoModel(FitReturnsNothing):
+    """fit should hand back the model itself, so that a call to predict can follow on the same
+    line."""
+
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
+
+
+@mistake("LeastSquaresRegression")
+class TakesTheMeanTargetAsBias(BiasIsTheMeanTarget):
+    """The mean target is the bias for centred inputs, but predict receives inputs as they come."""
+
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
+
+
+@mistake("LeastSquaresRegression")
+class LeavesTheBiasOutOfPredictions(PredictsWithoutTheBias):
+    """The fit is right, but the predictions leave the bias out."""
+
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
+
+
+@mistake("LeastSquaresRegression")
+class StartsWWithTheBias(KeepsTheBiasInW):
+    """w has one entry too many. It holds a weight per feature, and the bias lives apart."""
+
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
+
+
+@mistake("LeastSquaresRegression")
+class EndsWWithTheBias(KeepsTheBiasLastInW):
+    """w has one entry too many. It holds a weight per feature, and the bias lives apart."""
+
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
+
+
+@mistake("LeastSquaresRegression", subtle=True)
+class PredictsWithABiasOnlyIfFitted(AddsTheBiasOnlyIfFitted):
+    """With fit_bias=False, a bias assigned by hand is ignored. predict has one formula for every
+    model."""
+
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
+
+
+@mistake("LeastSquaresRegression", subtle=True)
+class LetsAnAssignedBiasSurvive(KeepsAnAssignedBias):
+    """With fit_bias=False, a bias assigned by hand survives the next fit. Every fit sets both w and
+    bias."""
+
+    def __init__(self, fit_bias: bool = True) -> None:
+        super().__init__(0.0, fit_bias)
+
+
 @mistake("LeastSquaresRegression", subtle=True)
 class KeepsATinyPenalty(RidgeRegression):
     """A tiny penalty remains, and for tiny data it is not tiny at all. Least squares has none."""
@@ -792,6 +926,23 @@ def scores_with_the_penalty(
     for lam in lambdas:
         model = RidgeRegression(lam).fit(X_train, t_train)
         scores.append(np.sum((t_val - model.predict(X_val)) ** 2) + lam * model.w @ model.w)
+    return lambdas[np.argmin(scores)]
+
+
+@mistake("select_lambda")
+def adds_the_penalty_to_the_mean(
+    X_train: np.ndarray,
+    t_train: np.ndarray,
+    X_val: np.ndarray,
+    t_val: np.ndarray,
+    lambdas: np.ndarray,
+) -> float:
+    """The score seems to include the penalty. That is for fitting: validation asks only how good
+    the predictions are."""
+    scores = []
+    for lam in lambdas:
+        model = RidgeRegression(lam).fit(X_train, t_train)
+        scores.append(np.mean((t_val - model.predict(X_val)) ** 2) + lam * model.w @ model.w)
     return lambdas[np.argmin(scores)]
 
 
@@ -950,6 +1101,14 @@ def leaves_the_axes_unlabelled(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """A reader cannot tell what the axes show. Label both."""
     _, ax = plt.subplots()
     ax.semilogx(lambdas, coefs)
+    return ax
+
+
+@mistake("plot_path")
+def labels_only_the_x_axis(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
+    """A reader cannot tell what the heights of the lines mean. Label the y axis too."""
+    ax = plot_path(lambdas, coefs)
+    ax.set_ylabel("")
     return ax
 
 
