@@ -1,5 +1,6 @@
 """Each of the six assignments, released and graded as an instructor would."""
 
+import os
 import re
 import zipfile
 
@@ -31,7 +32,11 @@ def test_every_alternative_and_mistake_is_graded_as_verified(id, tmp_path):
     for variant in own.authored.variants:
         notebook = own.sampler.notebook(reference | {variant.question: variant.name})
         nbformat.write(notebook, tmp_path / f"{variant.name}.ipynb")
-    graded = grade(own.write_zip(tmp_path / "autograder.zip"), tmp_path, out=tmp_path / "out")
+    other = os.environ.get("FITGRADE_OTHER_RELEASE")  # made with another NumPy and BLAS
+    zip_path = (
+        f"{other}/instructor/{id}/autograder.zip" if other else own.write_zip(tmp_path / "a.zip")
+    )
+    graded = grade(zip_path, tmp_path, out=tmp_path / "out")
     rows = graded.rows
     for variant in own.authored.variants:
         is_full = float(rows[variant.name][variant.question]) == own.points[variant.question]

@@ -1,0 +1,95 @@
+"""The classes that the benchmark grades, and the least time that running one could take."""
+
+import base64
+import contextlib
+import io
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+
+from fitgrade.release.bundle import notebook_bytes
+from fitgrade.release.samples import Sampler
+from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.notebooks import read_notebook
+
+SCRATCH = [
+    "x = np.linspace(0, 1, 200)\nA = np.vander(x, 6)\nprint(np.linalg.cond(A))",
+    "%%time\ntotal = sum(i * i for i in range(20_000))",
+    "fig, ax = plt.subplots()\nax.plot(x, np.sin(5 * x))\nplt.tight_layout()\nplt.show()",
+    "plt.scatter(x, x**2)\nplt.title('mine')\nplt.show()",
+    "not_defined_yet",
+]
+
+
+def write_class(
+    folder: Path, sampler: Sampler, size: int, seed: int, untidy: bool = False
+) -> list[Path]:
+    """Distinct notebooks with right, wrong and slow answers. Untidy ones have 2 MB of outputs."""
+    folder.mkdir(parents=True)
+    rng = np.random.default_rng(seed)
+    picture = base64.b64encode(rng.bytes(300_000)).decode()
+    distinct: set[int] = set()
+    while len(distinct) < size:
+        notebook = sampler.student(rng)
+        if (code := hash(tuple(cell.source for cell in notebook.cells))) in distinct:
+            continue
+        distinct.add(code)
+        if untidy:
+            output = nbformat.v4.new_output("display_data", {"image/png": picture})
+            notebook.cells[-1:-1] = [
+                nbformat.v4.new_code_cell(s, outputs=[output]) for s in SCRATCH
+            ]
+        (folder / f"{len(distinct):05}.ipynb").write_bytes(notebook_bytes(notebook))
+    return sorted(folder.iterdir())
+
+
+def run_cells(frozen: FrozenAssignment, notebook: Path) -> dict[str, Any]:
+    cells = read_notebook(notebook.read_bytes()).graded_cells(frozen.skipped_cells)
+    namespace: dict[str, Any] = {"_ih": [cell.source for cell in cells]}
+    for cell in cells:
+        exec(cell.source.replace("grader = Grader()", ""), namespace)
+    return namespace
+
+
+def run_cases(
+    frozen: FrozenAssignment, namespace: dict[str, Any], only_visible: bool = False
+) -> None:
+    for question in frozen.questions.values():
+        for case in question.visible if only_visible else question.cases:
+            inputs = {k: v.copy() if hasattr(v, "copy") else v for k, v in case.call.inputs.items()}
+            with contextlib.suppress(Exception):
+                exec(_compiled(case.call.script), namespace | inputs)
+    plt.close("all")
+
+
+_compiled = cache(lambda script: compile(script, "<case>", "exec"))
+
+
+@contextlib.contextmanager
+def in_release(folder: Path) -> Iterator[None]:
+    """Import from a student's folder, with the students' prints and warnings thrown away."""
+    plt.switch_backend("agg")
+    sys.modules.pop("figures", None)
+    sys.path.append(str(folder))
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+    sys.path.pop()
+
+
+def floor(frozen: FrozenAssignment, folder: Path, notebooks: list[Path]) -> float:
+    """Seconds per notebook for its cells and cases alone, in this warm and unconfined process."""
+    with in_release(folder):
+        run_cases(frozen, run_cells(frozen, notebooks[0]))
+        start = time.perf_counter()
+        for notebook in notebooks:
+            run_cases(frozen, run_cells(frozen, notebook))
+        return (time.perf_counter() - start) / len(notebooks)

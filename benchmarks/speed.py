@@ -1,0 +1,214 @@
+"""Time fitgrade beside `otter run` and nbgrader, on the same zips and notebooks. Linux only.
+
+python -m benchmarks.speed [ID...]
+"""
+
+import compileall
+import json
+import os
+import shutil
+import sys
+import sysconfig
+import tempfile
+import time
+import zipfile
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import fmean, geometric_mean
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for every grader alike
+
+import click
+from benchmarks import classes, nbgrader_peer
+from benchmarks.accuracy import read_csv
+from benchmarks.timing import FITGRADE, PYTHON, Timing, heading, ms, row, timed, typical
+
+import fitgrade
+from fitgrade.authoring.course import Course
+from fitgrade.release.samples import Sampler
+from fitgrade.release.verify import verify
+from fitgrade.runtime import Grader
+
+
+@dataclass
+class Bench:
+    """One released assignment."""
+
+    id: str
+    work: Path
+
+    def __post_init__(self) -> None:
+        self.release_seconds = timed([*FITGRADE, "release", self.id, "--out", self.work]).seconds
+        course = Course()
+        authored = course.load(self.id)
+        self.frozen = verify(authored, course.seed).frozen
+        self.sampler = Sampler(authored, self.frozen)
+        self.student = self.work / "student" / self.id
+        self.zip = self.work / "instructor" / self.id / "autograder.zip"
+        self.solution = self.zip.with_name("solution.ipynb")
+
+    def grade(self, folder: Path, jobs: int, one_core: bool = False) -> Timing:
+        shutil.rmtree(self.work / "out", ignore_errors=True)  # nothing may be reused
+        command = [*FITGRADE, "grade", self.zip, folder, "--out", self.work / "out", "--jobs", jobs]
+        return timed(command, one_core=one_core)
+
+    def otter(self, notebook: Path, one_core: bool) -> float:
+        command = [*PYTHON, "otter", "run", "-a", self.zip, "-o", self.work, notebook]
+        return timed(command, one_core=one_core).seconds
+
+    def beside_otter(self, notebooks: list[Path], sample: int) -> tuple[float, float]:
+        """Seconds per notebook for each grader, on one core. Their scores must agree."""
+        ours = self.grade(notebooks[0].parent, 1, one_core=True).seconds / len(notebooks)
+        grades = {line["student"]: line for line in read_csv(self.work / "out/grades.csv")}
+        theirs = []
+        for notebook in notebooks[:sample]:
+            theirs.append(self.otter(notebook, one_core=True))
+            for test in json.loads((self.work / "results.json").read_bytes())["tests"][1:]:
+                if abs(test["score"] - float(grades[notebook.stem][test["name"]])) > 1e-4:
+                    raise SystemExit(f"The graders disagree on {test['name']} in {notebook}.")
+        return ours, fmean(theirs)
+
+    def cold(self, one_core: bool) -> float:
+        root = self.work / "autograder"
+        with zipfile.ZipFile(self.zip) as archive:
+            archive.extractall(root / "source")
+        compileall.compile_dir(root / "source/files", quiet=2)  # as setup.sh does
+        (root / "submission").mkdir(exist_ok=True)
+        shutil.copy(self.solution, root / "submission")
+        seconds = typical(["bash", root / "source/run_autograder"], one_core=one_core)
+        if json.loads((root / "results/results.json").read_bytes())["score"] != self.frozen.points:
+            raise SystemExit("run_autograder did not give the solution full marks.")
+        return seconds
+
+    def check_delay(self) -> float:
+        """What `grader.check` adds to the answer's own calls, per question."""
+        with classes.in_release(self.student):
+            namespace = classes.run_cells(self.frozen, self.solution)
+            before = os.getcwd()
+            os.chdir(self.student)
+            grader = Grader()
+            os.chdir(before)
+            classes.run_cases(self.frozen, namespace, only_visible=True)
+            start = time.perf_counter()
+            for name in self.frozen.questions:
+                grader.check(name, namespace)
+            middle = time.perf_counter()
+            classes.run_cases(self.frozen, namespace, only_visible=True)
+            return (2 * middle - start - time.perf_counter()) / len(self.frozen.questions)
+
+
+def time_classes(benches: list[Bench], size: int, sample: int, seed: int) -> None:
+    heading(
+        "class",
+        "fitgrade",
+        "`otter run`",
+        "ratio",
+        "nbgrader",
+        "ratio",
+        "floor",
+        "over floor",
+        "2 jobs",
+    )
+    ratios = []
+    for bench in benches:
+        notebooks = classes.write_class(bench.work / "class", bench.sampler, size, seed)
+        ours, otter = bench.beside_otter(notebooks, sample)
+        floor = classes.floor(bench.frozen, bench.student, notebooks)
+        one, two = (bench.grade(notebooks[0].parent, jobs).seconds for jobs in (1, 2))
+        peer = ["not installed", ""]
+        if find_spec("nbgrader"):
+            seconds = nbgrader_peer.seconds_per_notebook(
+                bench.work / "nb", bench.zip, bench.frozen, notebooks[: 2 * sample]
+            )
+            peer = [ms(seconds), f"{seconds / ours:.0f}×"]
+        ratios.append(otter / ours)
+        row(
+            bench.id,
+            ms(ours),
+            ms(otter),
+            f"{ratios[-1]:.0f}×",
+            *peer,
+            ms(floor),
+            f"{ours / floor:.1f}×",
+            f"{one / two:.2f}×",
+        )
+    row("geometric mean", "", "", f"**{geometric_mean(ratios):.0f}×**", *[""] * 5)
+
+    heading("with scratch cells, plots and 2 MB of outputs", "fitgrade", "`otter run`", "ratio")
+    for bench in benches:
+        notebooks = classes.write_class(
+            bench.work / "untidy", bench.sampler, size, seed + 1, untidy=True
+        )
+        ours, otter = bench.beside_otter(notebooks, max(1, sample // 2))
+        shutil.rmtree(bench.work / "untidy")
+        row(bench.id, ms(ours), ms(otter), f"{otter / ours:.0f}×")
+
+
+def time_single_commands(benches: list[Bench]) -> None:
+    heading(
+        "one notebook",
+        "`otter run`",
+        "`run_autograder`",
+        "faster",
+        "on one core",
+        "`release`",
+        "slower",
+        "a check adds",
+    )
+    for bench in benches:
+        otter, cold = bench.otter(bench.solution, one_core=False), bench.cold(one_core=False)
+        pinned = bench.otter(bench.solution, one_core=True) / bench.cold(one_core=True)
+        release = bench.release_seconds
+        row(
+            bench.id,
+            ms(otter),
+            ms(cold),
+            f"{otter / cold:.1f}×",
+            f"{pinned:.1f}×",
+            ms(release),
+            f"{release / otter:.1f}×",
+            ms(bench.check_delay()),
+        )
+
+    heading("start-up", "time", "of `import otter`")
+    importing = typical([sys.executable, "-c", "import otter"])
+    for argument in ("--help", "list"):
+        seconds = typical([*FITGRADE, argument])
+        row(f"`fitgrade {argument}`", ms(seconds), f"{seconds / importing:.2f}")
+
+
+def time_scaling(bench: Bench, size: int, seed: int) -> None:
+    heading(f"{bench.id}, 2 jobs", "time", "peak memory")
+    notebooks = classes.write_class(bench.work / "small", bench.sampler, size // 10, seed + 2)
+    for copy in range(10):  # a repeat is graded anew, like any other file
+        (bench.work / "large").mkdir(exist_ok=True)
+        for notebook in notebooks:
+            os.link(notebook, bench.work / f"large/{copy}{notebook.name}")
+    small, large = (bench.grade(bench.work / name, 2) for name in ("small", "large"))
+    for count, timing in ((size // 10, small), (size, large)):
+        row(f"{count:,} submissions", f"{timing.seconds:.1f} s", f"{timing.peak_mb:.0f} MB")
+    row("ratio", f"{large.seconds / small.seconds:.1f}×", f"{large.peak_mb / small.peak_mb:.2f}×")
+
+
+@click.command(help=__doc__)
+@click.argument("ids", nargs=-1)
+@click.option("--size", default=200, show_default=True, help="Notebooks in a class.")
+@click.option("--sample", default=4, show_default=True, help="How many of them Otter grades.")
+@click.option(
+    "--largest", default=10_000, show_default=True, help="For the scaling rows; 0 skips them."
+)
+@click.option("--seed", default=1, show_default=True)
+def main(ids: tuple[str, ...], size: int, sample: int, largest: int, seed: int) -> None:
+    for tree in (sysconfig.get_path("purelib"), Path(fitgrade.__file__).parent):
+        compileall.compile_dir(tree, quiet=2)
+    with tempfile.TemporaryDirectory() as work:
+        benches = [Bench(id, Path(work, id)) for id in Course().select(ids)]
+        time_classes(benches, size, sample, seed)
+        time_single_commands(benches)
+        if largest:
+            time_scaling(benches[0], largest, seed)
+
+
+if __name__ == "__main__":
+    main()
