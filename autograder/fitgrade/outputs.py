@@ -4,17 +4,27 @@ import hashlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from .runtime.frozen import FitgradeError
 
 STATE_FOLDER = ".fitgrade"
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+def _digest(chunks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()[:32]
+
+
+def _copied(chunks: Iterable[bytes], file: BinaryIO) -> Iterator[bytes]:
+    for chunk in chunks:
+        file.write(chunk)
+        yield chunk
 
 
 class OutputFolder:
@@ -36,7 +46,10 @@ class OutputFolder:
         path = self.root / name
         if not os.path.lexists(path):
             return False
-        return not path.is_file() or _digest(path.read_bytes()) not in self._written.get(name, "")
+        if path.is_symlink() or not path.is_file():
+            return True
+        with path.open("rb") as file:
+            return _digest(iter(lambda: file.read(1 << 16), b"")) not in self._written.get(name, "")
 
     def claim(self, names: Iterable[str]) -> None:
         """Refuse, before any work is done, where a file to be written is someone else's."""
@@ -48,17 +61,25 @@ class OutputFolder:
                 f"{listed}. Move it away, or choose another --out."
             )
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
+        """A large file can come in chunks."""
         self.claim([name])
-        path, digest = self.root / name, _digest(content)
-        if digest not in self._written[name]:
-            with self._ledger.open("a", encoding="ascii") as ledger:
-                ledger.write(f"\n{json.dumps([name, digest])}")
-            self._written[name] += digest
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.state / f"partial-{os.getpid()}"
-        partial.write_bytes(content)
-        partial.replace(path)
+        # Named after its target, so that the next run takes over what a kill left.
+        partial, path = self.state / f"partial-{_digest([os.fsencode(name)])}", self.root / name
+        try:
+            with partial.open("wb") as file:
+                digest = _digest(
+                    _copied([content] if isinstance(content, bytes) else content, file)
+                )
+            if digest not in self._written[name]:
+                with self._ledger.open("a", encoding="ascii") as ledger:
+                    ledger.write(f"\n{json.dumps([name, digest])}")
+                self._written[name] += digest
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.replace(path)
+        except BaseException:
+            partial.unlink(missing_ok=True)
+            raise
 
     def remove_stale(self, prefixes: tuple[str, ...], keep: Collection[str]) -> None:
         """Remove our own earlier files under these prefixes that are no longer wanted."""

@@ -1,9 +1,11 @@
 """Run a class's jobs on a Dask cluster. Everything travels with the task: no disk is shared."""
 
+import asyncio
 import itertools
+import logging
 import queue
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,13 +20,14 @@ from ..sandbox.trial import confirm_confinement
 from .jobs import Done, Fetched, Job, fetch, finish, render
 
 try:
-    from distributed import Client, WorkerPlugin, as_completed, get_worker
+    from distributed import Client, SchedulerPlugin, WorkerPlugin, as_completed, get_worker
 except ImportError:
     raise FitgradeError(
         '--scheduler needs Dask: in the checkout, run `pip install ".[cluster]"`.'
     ) from None
 
 _TASKS_PER_THREAD = 3
+_WAIT_FOR_WORKERS = 60
 
 
 class _Station(WorkerPlugin):
@@ -56,6 +59,19 @@ class _Station(WorkerPlugin):
             self._sandbox.close()
 
 
+class _Janitor(SchedulerPlugin):
+    """Closes a run's stations when its client leaves, even if that was killed."""
+
+    def __init__(self, client: str, station: str) -> None:
+        self._client, self.name = client, station
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            scheduler.remove_plugin(self.name)
+            if self.name in scheduler.worker_plugins:
+                scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
+
+
 def _grade(station: str, job: Job, fetched: Fetched, show_hidden: bool) -> Done:
     desks = get_worker().plugins[station].desks  # type: ignore[attr-defined]
     autograder, lane = desks.get()
@@ -72,7 +88,9 @@ def run_on_cluster(
     address: str,
     confined: bool,
     show_hidden: bool,
-) -> Iterator[Done]:
+) -> Generator[Done, None, None]:
+    # Dask logs a lost connection with a traceback. It is reported in a sentence below.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -80,11 +98,18 @@ def run_on_cluster(
     with client:
         station = _Station(content, confined)
         try:
-            client.wait_for_workers(1, timeout=60)
+            client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS)
+        except (TimeoutError, asyncio.TimeoutError):
+            raise FitgradeError(f"{address} has no workers. Run `dask worker {address}`.") from None
+        try:
+            client.register_plugin(_Janitor(client.id, station.name))
             client.register_plugin(station)
-            yield from _stream(client, station.name, iter(jobs), autograder, show_hidden)
-        finally:
-            client.unregister_worker_plugin(station.name)
+        except Exception as error:
+            raise FitgradeError(
+                f"The cluster cannot grade: {error}\nIts scheduler and workers need fitgrade "
+                f"{__version__}, and the same Python as this machine."
+            ) from error
+        yield from _stream(client, station.name, iter(jobs), autograder, show_hidden)
 
 
 def _stream(
@@ -108,7 +133,11 @@ def _stream(
         job = running.pop(future.key)
         try:
             done = future.result()
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
+            if future.cancelled():
+                raise FitgradeError(
+                    "The scheduler is gone. Run the same command to go on."
+                ) from None
             done = render(job, "", grader_error(error), autograder, is_new=True)
         top_up()
         yield done

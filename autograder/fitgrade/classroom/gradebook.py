@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,6 +10,7 @@ from ..grading.grade import rounded
 from .tally import Tally
 
 GRADEBOOK_FILES = ("grades.csv", "canvas.csv", "questions.csv", "mistakes.csv", "changes.csv")
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+@-])")
 Change = tuple[str, str, float | None, float | None]
 
 
@@ -21,9 +23,12 @@ def gradebook(tally: Tally, changes: Sequence[Change]) -> Iterator[tuple[str, by
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{rounded(value):.10g}"
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"  # a spreadsheet would run it as a formula
-    return value
+    return defused(value) if isinstance(value, str) else value
+
+
+def defused(text: str) -> str:
+    """Text that no spreadsheet runs as a formula, not even one that splits cells at semicolons."""
+    return _FORMULA.sub(r"\1'", text)
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:
@@ -70,8 +75,8 @@ def _canvas(tally: Tally) -> Iterator[Sequence[object]]:
     yield ("Points Possible", "", "", "", "", tally.assignment.points)
     for row in tally.rows:
         person = row.person
-        sis_id = person.id if person.submitted else ""  # only Gradescope's is the institution's
-        yield (person.name or person.student, person.canvas_id, sis_id, person.email, "", row.total)
+        name = person.name or person.student
+        yield (name, person.canvas_id, person.sis_id, person.email, "", row.total)
 
 
 def _questions(tally: Tally) -> Iterator[Sequence[object]]:

@@ -13,7 +13,7 @@ from ..runtime.plain import encode
 from ..sandbox.lanes import Lane
 from .overrides import Overrides, apply_overrides
 from .pages import feedback_page
-from .roster import Person
+from .people import Person
 from .tally import Line, line_of
 
 

@@ -4,15 +4,18 @@ import csv
 import io
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from bs4 import UnicodeDammit
 
 from ..grading.grade import Grade, QuestionGrade
 from ..runtime.feedback import Feedback
 from ..runtime.frozen import FitgradeError, FrozenAssignment, Question
 from ..runtime.plain import clean
-from .roster import Person
+from .gradebook import defused
+from .people import Person
 
 OVERRIDES_FILE = "overrides.csv"
 _COLUMNS = ("student", "question", "score", "reason")
@@ -33,40 +36,43 @@ def _plain(text: str) -> str:
 
 
 def read_overrides(
-    path: Path, assignment: FrozenAssignment, people: Iterable[Person]
+    path: Path, assignment: FrozenAssignment, people: Sequence[Person]
 ) -> dict[str, Overrides]:
-    known: dict[str, set[str]] = defaultdict(set)
-    for person in people:
-        for label in filter(
-            None, (person.student, f"'{person.student}", person.name, person.id, person.email)
-        ):
-            known[_plain(label)].add(person.student)
+    known = _labels(people)
     questions = {_plain(name): question for name, question in assignment.questions.items()}
     overrides: dict[str, Overrides] = defaultdict(dict)
     for line, row in _rows(path):
-        students, question = known[_plain(row["student"])], questions.get(_plain(row["question"]))
         try:
-            if len(students) != 1:
-                found = (
-                    f"could be {' or '.join(sorted(students))}"
-                    if students
-                    else "is not in this class"
-                )
-                raise ValueError(
-                    f"{row['student']!r} {found}. Use the student column of grades.csv"
-                )
-            if question is None:
-                raise ValueError(
-                    f"no question {row['question']!r}. There are: {', '.join(assignment.questions)}"
-                )
-            override = Override(
-                _score(row["score"], question), clean(row.get("reason", "").strip())
-            )
-            if overrides[min(students)].setdefault(question.name, override).score != override.score:
+            student = _student(row["student"], known)
+            if not (question := questions.get(_plain(row["question"]))):
+                names = ", ".join(assignment.questions)
+                raise ValueError(f"no question {row['question']!r}. There are: {names}")
+            reason = clean(" ".join(row["reason"].split()))
+            override = Override(_score(row["score"], question), reason)
+            if overrides[student].setdefault(question.name, override).score != override.score:
                 raise ValueError("an earlier line gives this student another score. Keep one")
         except ValueError as problem:
             raise FitgradeError(f"{path}, line {line}: {problem}.") from None
     return dict(overrides)
+
+
+def _labels(people: Sequence[Person]) -> dict[str, list[str]]:
+    """Whom each name, id or email could mean."""
+    known = defaultdict(list)
+    for p in people:
+        # A spreadsheet drops the leading zeros of whatever looks like a number.
+        numbers = (label.lstrip("0") for label in (p.student, p.id) if label.isdigit())
+        for label in {*map(_plain, (defused(p.student), p.name, p.id, p.email, *numbers))} - {""}:
+            known[label].append(p.student)
+    return known | {_plain(person.student): [person.student] for person in people}
+
+
+def _student(label: str, known: dict[str, list[str]]) -> str:
+    students = known.get(_plain(label), [])
+    if len(students) != 1:
+        found = f"could be {' or '.join(sorted(students))}" if students else "is not in this class"
+        raise ValueError(f"{label!r} {found}. Use the student column of grades.csv")
+    return students[0]
 
 
 def _score(text: str, question: Question) -> float:
@@ -81,40 +87,48 @@ def _score(text: str, question: Question) -> float:
     return score
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise FitgradeError(f'{path} is not in UTF-8. Save it again as "CSV UTF-8".') from None
+def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
+    """The rows with their line numbers. The delimiter is the one that gives a header."""
+    # Excel's plain "CSV" is in Windows-1252.
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = text.replace("\ufeff", "")  # files that were joined keep their byte-order marks
     for delimiter in ",;\t|":
-        reader, header = (
-            csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True),
-            None,
-        )
-        try:
-            for row in reader:
-                if header and any(map(str.strip, row)) and [*map(_plain, row)] != header:
-                    if any(map(str.strip, row[len(header) :])):
-                        raise csv.Error(
-                            f"more cells than columns. Quote a cell that holds {delimiter!r}"
-                        )
-                    yield (
-                        reader.line_num,
-                        dict.fromkeys(_COLUMNS, "") | dict(zip(header, row, strict=False)),
-                    )
-                elif {*_COLUMNS[:3]} <= {*map(_plain, row)}:
-                    header = [*map(_plain, row)]
-        except csv.Error as problem:
-            raise FitgradeError(f"{path}, line {reader.line_num}: {problem}.") from None
-        if header:
-            return
+        lines = _lines(path, text, delimiter)
+        for _, cells in lines:
+            header = [_plain(cell) for cell in cells]
+            if {*_COLUMNS[:3]} <= {*header}:
+                return list(_below(header, lines, path, delimiter))
     if text.strip():
-        raise FitgradeError(
-            f'{path} needs a header row: {",".join(_COLUMNS)}. Save it as "CSV UTF-8".'
-        )
+        raise FitgradeError(f"{path} needs to be a CSV file with a header: {','.join(_COLUMNS)}.")
+    return []
+
+
+def _lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+    except csv.Error as problem:
+        raise FitgradeError(f"{path}, line {reader.line_num}: {problem}.") from None
+
+
+def _below(
+    header: list[str], lines: Iterator[tuple[int, list[str]]], path: Path, delimiter: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    for line, cells in lines:
+        if any(map(str.strip, cells[len(header) :])):
+            raise FitgradeError(
+                f"{path}, line {line}: more cells than columns. "
+                f"Quote a cell that holds {delimiter!r}."
+            )
+        if [_plain(cell) for cell in cells] != header:
+            yield line, dict.fromkeys(_COLUMNS, "") | dict(zip(header, cells, strict=False))
 
 
 def apply_overrides(grade: Grade, overrides: Overrides, assignment: FrozenAssignment) -> Grade:
+    if grade.status == "grader_error" and overrides:
+        if len(overrides) < len(assignment.questions):
+            return grade  # part of a grade would pass for the whole
+        grade = Grade("unreadable", ["This upload was graded by hand."])
     questions = dict(grade.questions)
     for name, override in overrides.items():
         question = assignment.questions[name]

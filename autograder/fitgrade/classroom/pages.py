@@ -1,6 +1,7 @@
 """The class report and each student's feedback page."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -13,12 +14,19 @@ from ..grading.grade import Grade
 from ..grading.results import GRADER_FAULT
 from ..runtime import render
 from ..runtime.frozen import FrozenAssignment, Question
-from .roster import Person
-from .tally import QuestionTally, Tally, WrongAnswer
+from .people import Person
+from .tally import Tally, WrongAnswer
 
 REPORT_FILE = "report.html"
 _BINS = 10
 _LEAST_STRONG = 5
+
+
+def _words(name: str) -> str:
+    """`PenalisesTheBias` and `penalises_the_bias` both read "Penalises the bias"."""
+    if name[:1].isupper():
+        name = re.sub(r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return name[:1].upper() + name[1:].replace("_", " ")
 
 
 @cache
@@ -33,8 +41,9 @@ def _template(name: str) -> Template:
     )
     pages.filters["points"] = render.points
     pages.filters["percent"] = lambda share: f"{share:.0%}"
+    pages.filters["words"] = _words
     # These three escape their own input.
-    pages.filters["prose"] = lambda text: Markup(render.prose(text))
+    pages.filters["prose"] = lambda text: Markup(render.prose(str(text)))
     pages.filters["check"] = lambda feedback: Markup(render.as_html(feedback))
     pages.filters["example"] = lambda example: Markup(render.example_html(example))
     return pages.get_template(name)
@@ -62,10 +71,12 @@ class Difficulty:
     earned: float
     """The class's mean share of the points."""
     attempts: int
+    not_started: int
     cases: list[CaseDifficulty]
 
 
-def _difficulty(question: Question, tally: QuestionTally) -> Difficulty:
+def _difficulty(question: Question, whole: Tally) -> Difficulty:
+    tally, idle = whole.questions[question.name], whole.mistakes.get((question.name, "not_started"))
     earned = (
         fmean(tally.scores.elements()) / question.points
         if tally.scores and question.points
@@ -77,9 +88,8 @@ def _difficulty(question: Question, tally: QuestionTally) -> Difficulty:
         is_suspect = tally.strong_attempts >= _LEAST_STRONG and strong_failed >= 0.5
         failed = tally.failures[case.name] / max(1, tally.attempts)
         cases.append(CaseDifficulty(case.name, case.hidden, failed, strong_failed, is_suspect))
-    return Difficulty(
-        question, earned, tally.attempts, sorted(cases, key=lambda case: -case.failed)
-    )
+    cases.sort(key=lambda case: -case.failed)
+    return Difficulty(question, earned, tally.attempts, len(idle.students) if idle else 0, cases)
 
 
 def _histogram(totals: list[float], possible: float) -> list[int]:
@@ -96,14 +106,11 @@ def _commonest(groups: Iterator[WrongAnswer]) -> list[WrongAnswer]:
     )
 
 
-def report_page(tally: Tally) -> str:
-    assignment = tally.assignment
-    totals = [row.total or 0.0 for row in tally.rows if row.status == "graded"]
-    questions = [
-        _difficulty(question, tally.questions[name])
-        for name, question in assignment.questions.items()
-    ]
-    return _template("report.html").render(
+def report_page(tally: Tally) -> Iterator[bytes]:
+    """In chunks, as a large class's reflections would not fit in little memory."""
+    assignment, totals = tally.assignment, tally.totals
+    questions = [_difficulty(question, tally) for question in assignment.questions.values()]
+    chunks = _template("report.html").generate(
         assignment=assignment,
         students=len(tally.rows),
         graded=len(totals),
@@ -120,5 +127,7 @@ def report_page(tally: Tally) -> str:
         for_a_person=sorted(
             tally.for_a_person, key=lambda row: (row.status != "grader_error", row.person.student)
         ),
-        reflections=sorted(tally.reflections),
+        set_by_hand=sorted(tally.set_by_hand, key=lambda row: row.person.student),
+        reflections=sorted(tally.reflections.items()),
     )
+    return (chunk.encode() for chunk in chunks)

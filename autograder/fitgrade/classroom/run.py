@@ -9,7 +9,7 @@ from .gradebook import GRADEBOOK_FILES, Change, gradebook
 from .jobs import Done, Job, output_names
 from .overrides import OVERRIDES_FILE, read_overrides
 from .pages import REPORT_FILE, report_page
-from .roster import Submission
+from .people import Submission
 from .store import Store, Stored
 from .tally import Tally
 
@@ -50,11 +50,15 @@ class ClassRun:
     def _earlier_students(self) -> tuple[list[Submission], list[str]]:
         """Students from other files or folders, graded here before, keep their rows."""
         present = {person.student.casefold() for s in self.submissions for person in s.people}
+        # Someone's label changes when a namesake joins the class.
+        ids = {(p.name, p.id) for s in self.submissions for p in s.people if p.id}
         sources = {submission.source for submission in self.submissions}
         carried, outdated = [], []
         for student in self._store.students():
             stored = None if student.casefold() in present else self._store.get(student)
-            if stored and stored.source in sources:
+            if stored and (
+                stored.source in sources or (stored.person.name, stored.person.id) in ids
+            ):
                 self._store.forget(student)
             elif stored and stored.autograder == self._version:
                 carried.append(Submission((stored.person,), (), stored.source))
@@ -102,7 +106,7 @@ class ClassRun:
         ]
         for name, content in gradebook(self.tally, changes):
             self._folder.write(name, content)
-        self._folder.write(REPORT_FILE, report_page(self.tally).encode())
+        self._folder.write(REPORT_FILE, report_page(self.tally))
         wanted = {name for student in self._students for name in output_names(student)}
         self._folder.remove_stale(("results/", "feedback/"), wanted)
         self._store.report(self._scores())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..runtime.frozen import FitgradeError
 from ..runtime.plain import encode
-from .roster import Person
+from .people import Person
 
 STORE_VERSION = 1
 

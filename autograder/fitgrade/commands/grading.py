@@ -7,12 +7,17 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..authoring.course import course_folders
 from ..runtime.frozen import FitgradeError
 from ..sandbox.lanes import Sandbox
 from .terminal import console, say
+
+if TYPE_CHECKING:
+    from ..classroom.gradebook import Change
+    from ..classroom.run import ClassRun
 
 _CHANGES_SHOWN = 30
 
@@ -43,7 +48,11 @@ def grade_class(zip_path: Path, paths: Sequence[Path], out: Path, options: Optio
             sandbox = stack.enter_context(
                 Sandbox(options.jobs or _cores(), secrets, options.confined)
             )
-        _grade(zip_path, paths, out, options, sandbox, stack)
+        try:
+            _grade(zip_path, paths, out, options, sandbox, stack)
+        except KeyboardInterrupt:
+            say("Interrupted. Run the same command to go on.")
+            raise
 
 
 def _cores() -> int:
@@ -71,7 +80,7 @@ def _grade(
     content = zip_path.read_bytes()
     autograder = open_zip(content, str(zip_path))
     submissions, sorts = find_submissions(
-        paths, ignore=[zip_path, out, *filter(None, [options.overrides])]
+        paths, autograder.assignment, ignore=[zip_path, out, *filter(None, [options.overrides])]
     )
     if sandbox:
         sandbox.publish(autograder.public)
@@ -90,9 +99,10 @@ def _grade(
         from ..classroom.cluster import run_on_cluster
 
         address = options.scheduler or ""
-        results = run_on_cluster(
+        on_cluster = run_on_cluster(
             run.jobs(), autograder, content, address, options.confined, options.show_hidden
         )
+        results = stack.enter_context(closing(on_cluster))
     title = f"Grading {autograder.assignment.id}"
     say(f"{title}. Submissions: {len(submissions)} ({', '.join(sorted(sorts))}).")
     for done in track(
@@ -104,9 +114,11 @@ def _grade(
         refresh_per_second=4,
     ):
         run.keep(done)
-    changes = run.finish()
+    _summarise(run, run.finish(), out)
 
-    unchanged = len(submissions) - run.newly_graded
+
+def _summarise(run: "ClassRun", changes: "list[Change]", out: Path) -> None:
+    unchanged = len(run.submissions) - run.newly_graded
     statuses = Counter(row.status for row in run.tally.rows)
     counts = ", ".join(
         f"{count} {status.replace('_', ' ')}" for status, count in statuses.most_common()
