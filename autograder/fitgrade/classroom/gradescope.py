@@ -15,6 +15,7 @@ from ..grading.autograder import Autograder, open_folder
 from ..grading.grade import Grade, grade_upload, unreadable
 from ..grading.results import fault_results, results_json
 from ..grading.uploads import Item, read_upload
+from ..runtime.frozen import Settings
 from ..runtime.notebooks import Unreadable
 from ..sandbox.lanes import Lane, Sandbox
 from ..sandbox.policy import build_jail, python_trees
@@ -45,16 +46,13 @@ def _grader(source: Path, secrets: list[Path]) -> Iterator[tuple[Autograder, Lan
 
 def run(root: Path) -> dict[str, Any]:
     stop_at = time.monotonic() + STOP_AFTER_SECONDS
-    with _grader(
-        root / "source", [root / name for name in ("source", "submission", "results")]
-    ) as (autograder, lane):
-        limit = autograder.assignment.settings.daily_submissions
-        if limit and (
-            refusal := over_the_limit(
-                json.loads((root / "submission_metadata.json").read_bytes()), limit
-            )
-        ):
-            return refusal
+    secrets = [root / name for name in ("source", "submission", "results")]
+    with _grader(root / "source", secrets) as (autograder, lane):
+        settings = autograder.assignment.settings
+        if settings.daily_submissions:
+            metadata = json.loads((root / "submission_metadata.json").read_bytes())
+            if refusal := over_the_limit(metadata, settings):
+                return refusal
         try:
             upload = read_upload([Item("", str(root / "submission"))])
             grade = grade_upload(autograder, lane, upload, stop_at=stop_at)
@@ -65,29 +63,59 @@ def run(root: Path) -> dict[str, Any]:
     return results_json(autograder.assignment, grade)
 
 
-def over_the_limit(metadata: dict[str, Any], limit: int) -> dict[str, Any] | None:
-    """The last counted result again, where this submission is one too many for 24 hours."""
+def over_the_limit(metadata: dict[str, Any], settings: Settings) -> dict[str, Any] | None:
+    """The last graded result again, where this submission is one too many for 24 hours."""
+    limit = settings.daily_submissions
+    assert limit
     now = _time(metadata["created_at"])  # not the clock, so that a regrade agrees
-    earlier = [
-        (_time(entry["submission_time"]), entry)
-        for entry in metadata.get("previous_submissions") or []
-        if not entry.get("autograder_error") and entry.get("score") is not None
-    ]
-    earlier = sorted((pair for pair in earlier if pair[0] < now), key=lambda pair: pair[0])
-    counted: list[tuple[datetime, dict[str, Any]]] = []
-    for moment, entry in earlier:  # a submission that was itself refused does not count
-        if len(counted) < limit or moment - counted[-limit][0] >= _DAY:
-            counted.append((moment, entry))
-    if len(counted) < limit or now - counted[-limit][0] >= _DAY:
-        return None
-    again = (counted[-limit][0] + _DAY).astimezone(now.tzinfo)
-    output = (
-        f"This upload was not graded: the limit is {limit} in 24 hours. Your last graded result "
-        f"stands. Submit again after {again:%Y-%m-%d %H:%M %z}."
+    earlier = sorted(
+        (
+            (moment, entry)
+            for entry in metadata.get("previous_submissions") or []
+            if not _was_a_fault(entry) and (moment := _time(entry["submission_time"])) < now
+        ),
+        key=lambda pair: pair[0],
     )
-    tests = (earlier[-1][1].get("results") or {}).get("tests", [])
-    last = {"score": float(counted[-1][1]["score"]), "output": output, "tests": tests}
-    return fault_results() | last | {"extra_data": {"status": "over_the_limit"}}
+    counted: list[datetime] = []
+    for moment, _ in earlier:  # a submission that was itself refused does not count
+        if len(counted) < limit or moment - counted[-limit] >= _DAY:
+            counted.append(moment)
+    if len(counted) < limit or now - counted[-limit] >= _DAY:
+        return None
+    # Rounded up to the minute, so that an upload at the time shown is graded.
+    again = (counted[-limit] + _DAY + timedelta(minutes=1, microseconds=-1)).astimezone(now.tzinfo)
+    notice = (
+        f"This upload was not graded: the limit is {limit} in 24 hours. Your last graded result "
+        f"stands. You can submit again from {again:%Y-%m-%d %H:%M %z}."
+    )
+    return _carried_over(earlier[-1][1], notice, settings)
+
+
+def _was_a_fault(entry: dict[str, Any]) -> bool:
+    is_unscored = entry.get("autograder_error") or entry.get("score") is None
+    return bool(is_unscored) or _status(entry) == "grader_error"
+
+
+def _status(entry: dict[str, Any]) -> object:
+    return ((entry.get("results") or {}).get("extra_data") or {}).get("status")
+
+
+def _carried_over(entry: dict[str, Any], notice: str, settings: Settings) -> dict[str, Any]:
+    """Gradescope passes on every earlier score, but only the latest submission's results."""
+    results, score = entry.get("results") or {}, float(entry["score"])
+    output = results.get("output") or ""
+    if _status(entry) == "over_the_limit":
+        output = output.partition("\n\n")[2]  # without its own notice
+    # With no test to hide, Gradescope would show the total, and so the hidden points.
+    tests = results.get("tests") or [
+        {"name": "Last graded result", "score": score, "visibility": settings.hidden_results}
+    ]
+    return fault_results() | {
+        "score": score,
+        "output": f"{notice}\n\n{output}".rstrip(),
+        "tests": tests,
+        "extra_data": {"status": "over_the_limit"},
+    }
 
 
 def _time(text: str) -> datetime:

@@ -8,6 +8,7 @@ umask 022
 export DEBIAN_FRONTEND=noninteractive
 apt-get update -qq
 apt-get install -y -qq --no-install-recommends python3 python3-venv libseccomp2 ca-certificates
+apt-get clean
 
 # Gradescope's own harness needs the system Python as it is.
 /usr/bin/python3 -m venv "$home/venv"
