@@ -79,5 +79,11 @@ def slider(
     control.observe(lambda change: setattr(image, "value", picture(change.new)), "value")
     view = ipywidgets.VBox([control, image], layout={"align_items": "flex-start"})
     # One output in two forms: a viewer without widgets falls back on the picture.
-    forms = {**view._repr_mimebundle_(), "image/png": first, "text/plain": f"<Figure by {label}>"}
+    # It is spelt out because ipywidgets 7 has no `_repr_mimebundle_`.
+    widget = {"version_major": 2, "version_minor": 0, "model_id": view.model_id}
+    forms = {
+        "application/vnd.jupyter.widget-view+json": widget,
+        "image/png": first,
+        "text/plain": f"<Figure by {label}>",
+    }
     display(forms, raw=True)

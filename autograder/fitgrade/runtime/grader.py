@@ -31,8 +31,9 @@ class Grader:
         # Otter is slow to import: pay for it here, and not at the first check.
         from otter.test_files import ExceptionTestFile
 
+        self._home = Path.cwd()  # where the notebook is, even after a later `%cd`
         release = Path(__file__).parents[2]
-        self._folder = release if (release / CASES_FILE).exists() else Path.cwd()
+        self._folder = release if (release / CASES_FILE).exists() else self._home
         if not (self._folder / CASES_FILE).exists():
             raise FileNotFoundError(
                 f"{CASES_FILE} is missing. Unzip the whole release and keep the notebook in it."
@@ -66,11 +67,16 @@ class Grader:
         if is_being_graded():
             return _WHILE_GRADING
         from .final_check import final_check
+        from .own_files import NotFound, own_notebook
 
         namespace = sys._getframe(1).f_globals if global_env is None else global_env
+        try:
+            path = own_notebook(self._assignment, self._home, notebook, namespace)
+        except NotFound as error:
+            return render.report(False, error.args)
         live = self._all_feedback(self._live(namespace))
         return final_check(
-            self._assignment, self._folder, notebook, namespace, live, self._all_feedback
+            self._assignment, self._folder, path, namespace, live, self._all_feedback
         )
 
     def _live(self, global_env: Namespace | None) -> Attempt:

@@ -12,9 +12,11 @@ from .feedback import Example, Feedback
 _GREEN, _RED = "#009E73", "#D55E00"
 _BOX = "border-left:4px solid {};padding:.3em .8em;margin:.3em 0;line-height:1.45;text-align:left"
 _PRE = (
-    "margin:.2em 0;padding:.4em .6em;background:#8882;color:inherit;overflow-x:auto;white-space:pre"
+    "margin:.2em 0;padding:.4em .6em;background:#8882;color:inherit;font-size:90%;"
+    "overflow-x:auto;white-space:pre"
 )
 _HINT = "margin:.4em 0;padding:.4em .6em;background:#E69F0030"
+_CASE = "display:inline-block;margin-right:1em"
 _WORDS = {True: "pass", False: "FAIL"}
 _CELL = "text-align:left;padding:.2em .8em"
 
@@ -99,8 +101,11 @@ def tick(passed: bool) -> str:
 def as_html(feedback: Feedback) -> str:
     body = f"<div><b>{escape(feedback.question)}</b>: {headline(feedback)}</div>"
     if not feedback.form_only:
-        cases = (f"{tick(ok)}&nbsp;{escape(case)}" for case, ok in feedback.cases.items())
-        body += f'<div style="font-size:90%">{" &emsp;".join(cases)}</div>'
+        cases = (
+            f'<span style="{_CASE}">{tick(ok)} {escape(case)}</span>'
+            for case, ok in feedback.cases.items()
+        )
+        body += f'<div style="font-size:90%">{" ".join(cases)}</div>'
     if feedback.hint:
         body += f'<div style="{_HINT}"><b>Hint:</b> {prose(feedback.hint)}</div>'
     if feedback.example:
@@ -110,11 +115,12 @@ def as_html(feedback: Feedback) -> str:
 
 def example_html(example: Example) -> str:
     case = f"Case <i>{escape(example.case)}</i>: " if example.case else ""
-    html = f'<div>{case}{prose(example.message)}</div><div style="display:flex;flex-wrap:wrap">'
+    html = f'<div style="margin-top:.4em">{case}{prose(example.message)}</div>'
+    html += '<div style="display:flex;flex-wrap:wrap;column-gap:.5em">'
     for label, text in _blocks(example):
         width = "40%" if label.startswith(("Expected", "Yours")) else "90%"
         html += (
-            f'<div style="flex:1 1 auto;min-width:{width};max-width:100%;margin-right:.5em">'
+            f'<div style="flex:1 1 auto;min-width:{width};max-width:100%">'
             f'<small>{escape(label)}</small><pre style="{_PRE}">{escape(text)}</pre></div>'
         )
     html += f"</div><div>{escape(example.where)}</div>"
