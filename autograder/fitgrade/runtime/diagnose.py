@@ -67,6 +67,8 @@ def _tally(question: Question, mistake: Mistake, judged: Sequence[Judged]) -> Co
     """How the student's cases relate to a mistake's."""
     tally: Counter[str] = Counter()
     for item in judged:
+        if tally["only the mistake fails"] or tally["fails otherwise"] > 1:
+            break  # nothing can make it this mistake now
         outcome, verdict = mistake.outcomes.get(item.case.name), item.verdict
         if outcome is None:
             tally["both pass" if verdict.passed else "fails otherwise"] += 1
@@ -135,11 +137,11 @@ def matches(question: Question, case: Case, verdict: Verdict, known: Outcome) ->
         return False
     target = question.targets[case.name]
     with np.errstate(all="ignore"):
-        return all(
-            distance(verdict.parts.get(name, ""), wrong)
-            <= max(case.tolerances[name], _leeway(wrong, target[name]))
-            for name, wrong in known.parts.items()
-        )
+        for name, wrong in known.parts.items():
+            gap = distance(verdict.parts.get(name, ""), wrong)
+            if gap > case.tolerances[name] and gap > _leeway(wrong, target[name]):
+                return False
+    return True
 
 
 def _leeway(wrong: Plain, expected: Plain) -> float:

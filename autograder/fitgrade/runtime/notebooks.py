@@ -9,6 +9,8 @@ from typing import Any
 
 from .cells import Cell, fingerprint
 
+MAX_NOTEBOOK_BYTES = 70 << 20
+"""One emoji makes its text four times this in memory, and Gradescope gives 768 MB."""
 MAX_JSON_ITEMS = 4_000_000
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_CELLS = 5_000
@@ -37,6 +39,8 @@ class Notebook:
 
 
 def read_notebook(content: bytes) -> Notebook:
+    if len(content) > MAX_NOTEBOOK_BYTES:
+        raise Unreadable(f"it is larger than {MAX_NOTEBOOK_BYTES >> 20} MB. Clear its outputs")
     # Parsed JSON takes many times its size in memory, so count its items first.
     if (
         len(content) > MAX_JSON_ITEMS
@@ -73,6 +77,8 @@ def _from_json(notebook: Any) -> Notebook:
 
 
 def read_script(content: bytes) -> Notebook:
+    if len(content) > 4 * MAX_CODE_CHARACTERS:
+        raise Unreadable(f"it holds more than {MAX_CODE_CHARACTERS:,} characters of code")
     try:
         text = decode_source(content)
     except (SyntaxError, ValueError, LookupError):

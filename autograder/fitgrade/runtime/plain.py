@@ -4,7 +4,7 @@ import numbers
 from base64 import b64decode, b64encode
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
-from json import dumps, loads
+from json import JSONDecoder, dumps
 from typing import Any
 
 # Imported by name, so that a notebook that patches `np` does not reach them.
@@ -99,7 +99,7 @@ def describe(value: object) -> str:
 def clean(text: str, limit: int = MAX_TEXT) -> str:
     """Text cut to a length, without control characters or lone surrogates."""
     kept = text[:limit]
-    if not kept.isprintable():
+    if not kept.replace("\n", "").isprintable():
         kept = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in kept)
     return kept + "..." if len(text) > limit else kept
 
@@ -109,8 +109,8 @@ def encode(message: object, indent: int | None = None) -> bytes:
     return dumps(message, default=_to_json, allow_nan=False, indent=indent).encode("ascii")
 
 
-def decode(data: bytes | str) -> Any:
-    return loads(data, object_hook=_from_json)
+def decode(data: bytes) -> Any:
+    return _DECODER.decode(data.decode("ascii"))
 
 
 def _to_json(value: object) -> object:
@@ -134,3 +134,6 @@ def _from_json(entry: dict[str, Any]) -> object:
     if "$odd" in entry:
         return Odd(clean(str(entry["$odd"]), 300))
     return entry
+
+
+_DECODER = JSONDecoder(object_hook=_from_json)

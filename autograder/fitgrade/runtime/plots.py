@@ -38,7 +38,9 @@ class Plot(Kind):
             axes = evaluate()
             if not isinstance(axes, Axes):
                 return {RESULT: Odd(describe(axes))}
-            if axes.figure.figure in old_figures:
+            # A figure with a name is new only the first time.
+            is_reused = axes.figure.get_label() and getattr(evaluate(), "figure", 0) is axes.figure
+            if is_reused or axes.figure.figure in old_figures:
                 return {RESULT: Odd("the Axes of a figure that was already open")}
             return _read(axes)
 

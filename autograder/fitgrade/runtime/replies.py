@@ -21,7 +21,7 @@ def read_reply(line: bytes) -> tuple[str, Any]:
     if len(line) > MAX_REPLY_BYTES or _has_too_many_containers(line):
         raise BadReply("too large")
     try:
-        ((sort, content),) = decode(line.decode("ascii")).items()
+        ((sort, content),) = decode(line).items()
         return sort, _READERS[sort](content)
     except (
         AttributeError,

@@ -145,11 +145,17 @@ class _Reach:
             self.attributes.update(attributes)
             if binding not in self._seen:
                 self._seen.add(binding)
-                for code in self._units(binding):
+                for code in self._units(scope, binding):
                     self._read(scope, self._source.uses(code))
 
-    def _units(self, binding: ast.AST) -> Iterator[ast.AST]:
+    def _units(self, scope: Scope, binding: ast.AST) -> Iterator[ast.AST]:
         """A class in pieces, so that one method's variables do not hide another's globals."""
+        if result := scope.imported_call(binding):
+            # Another cell's `w = lstsq(...)` is data: only its library and its arguments count.
+            path, call = result
+            self._import(path, is_used=self._source.module(path[0]) is not None)
+            yield from (*call.args, *call.keywords)
+            return
         if not isinstance(binding, ast.ClassDef):
             yield binding
             return

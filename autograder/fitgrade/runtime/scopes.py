@@ -118,6 +118,18 @@ class Scope:
         found = [b for b in self.bindings.get(name, []) if isinstance(b, Definition)]
         return found[-1] if found else None
 
+    def imported_call(self, value: ast.AST) -> tuple[tuple[str, ...], ast.Call] | None:
+        """Where a value is an imported function's result: that function's path, and the call."""
+        while isinstance(value, ast.Subscript | ast.Attribute):
+            value = value.value
+        if not isinstance(value, ast.Call):
+            return None
+        root, attributes = _chain(value.func)
+        match self.bindings.get(getattr(root, "id", "")):
+            case [str(path)]:
+                return (*path.split("."), *attributes), value
+        return None
+
     def _bind(self, name: str, binding: Binding, replaces: bool) -> None:
         self.bindings[name] = [*([] if replaces else self.bindings.get(name, [])), binding]
 

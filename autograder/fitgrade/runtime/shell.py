@@ -18,7 +18,7 @@ from .cells import Statement
 # None of these defines anything that an answer could need.
 _IDLE_MAGICS = """
     aimport autoreload bash conda debug gui javascript js load_ext mamba matplotlib pdb pinfo
-    pinfo2 pip reload_ext script sh timeit uv
+    pinfo2 pip reload_ext reset script sh timeit uv
 """.split()
 
 

@@ -8,6 +8,7 @@ import resource
 import signal
 import socket
 import struct
+import tempfile
 import termios
 from collections.abc import Sequence
 from contextlib import suppress
@@ -41,7 +42,8 @@ _FCNTLS = (
     fcntl.F_SETFL,
 )
 _IOCTLS = (termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
-_CLONE_THREAD, _PR_SET_PDEATHSIG, _LAST_HARMLESS_ADVICE = 0x10000, 1, 25
+_CLONE_THREAD, _LAST_HARMLESS_ADVICE = 0x10000, 25
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _FILTER_MODE = 1, 22, 38, 2
 _CAPABILITIES_V3, _CAP_DAC_OVERRIDE = 0x20080522, 1 << 1
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -78,7 +80,13 @@ class Confinement:
     def __init__(self, mode: str, trees: Sequence[str], readable: Sequence[str], jail: str) -> None:
         self._mode, self._trees, self._jail = mode, trees, jail
         self._readable = readable
-        self._filter = _syscall_filter()
+        # Compiled once: libseccomp would do it again in every worker, for a tenth of its time.
+        with tempfile.TemporaryFile() as file:
+            _syscall_filter().export_bpf(file)
+            file.seek(0)
+            program = file.read()
+        self._program = ctypes.create_string_buffer(program)
+        self._filter = struct.pack("HP", len(program) // 8, ctypes.addressof(self._program))
 
     def apply(self, public: Path) -> None:
         for limit, value in (
@@ -94,7 +102,10 @@ class Confinement:
         else:
             self._become_nobody()
         _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # a change of user clears this
-        self._filter.load()
+        if _libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or _libc.prctl(
+            _PR_SET_SECCOMP, _FILTER_MODE, self._filter, 0, 0
+        ):
+            raise OSError(ctypes.get_errno(), "cannot load the seccomp filter")
 
     def _landlock(self, public: Path) -> None:
         ctypes.set_errno(0)  # the binding takes a stale errno for a failure
