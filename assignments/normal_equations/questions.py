@@ -63,6 +63,13 @@ def groups(rng: np.random.Generator) -> dict[str, object]:
 
 
 @draws
+def repeated_rows(rng: np.random.Generator, n: int, m: int, cond: float) -> dict[str, object]:
+    """An exact fit with every row twice, so that the first m rows do not settle the weights."""
+    Phi = np.repeat(conditioned(rng, n, m, cond), 2, axis=0)
+    return {"Phi": Phi, "t": Phi @ signed(rng, m)}
+
+
+@draws
 def at_the_minimum(rng: np.random.Generator) -> dict[str, object]:
     Phi, t = conditioned(rng, 9, 3, 5.0), signed(rng, 9)
     return {"Phi": Phi, "t": t, "w": np.linalg.lstsq(Phi, t, rcond=None)[0]}
@@ -135,7 +142,7 @@ qr.hidden("a single column", problem(7, 1))
 qr.hidden("zeros and repeated rows", groups())
 qr.hidden("all targets zero", problem(6, 3, t_scale=0.0)).scale(1.0)
 qr.hidden("noisy targets, condition number 1e4", problem(30, 8, NORMAL_LIMIT))
-qr.hidden("condition number 5e7", problem(20, 6, 5e7, noise=0.0))
+qr.hidden("repeated rows, condition number 5e7", repeated_rows(10, 6, 5e7))
 qr.hidden("condition number 1e10", problem(30, 8, QR_LIMIT, noise=0.0))
 qr.hidden("square, condition number 1e10", problem(5, 5, QR_LIMIT, noise=0.0))
 qr.hidden("a polynomial of degree 12", polynomial(30, 13, noise=0.0))

@@ -65,6 +65,7 @@ def repeated_values(rng: np.random.Generator, n: int) -> dict[str, object]:
     return {"t": t, "y": y}
 
 
+LARGE_TARGETS = {"t": [4e5, -5e5, 6e5], "y": [400_003, -500_004, 599_995]}
 SPECK = 2.0**-36  # About 0.15 in units of 1e-10, and exact when squared.
 
 for name, points, power in [("mse", 4, 2), ("rmse", 3, 1)]:
@@ -79,6 +80,8 @@ for name, points, power in [("mse", 4, 2), ("rmse", 3, 1)]:
     error.hidden("a perfect fit", t=[2, -3, 2, -3], y=[2, -3, 2, -3])
     error.hidden("zeros and repeated values", repeated_values(12))
     error.hidden("one large miss", one_large_miss(25))
+    # Multiplying out the square is right, but cancels eleven digits here.
+    error.hidden("small misses of large targets", LARGE_TARGETS).within(1e-3)
     error.hidden("tiny units", fit(10, t_scale=1e-10, y_scale=1e-10))
     error.hidden("a perfect fit in tiny units", t=[SPECK, 0], y=[SPECK, 0]).scale(SPECK**power)
     error.hidden("huge units", fit(10, t_scale=1e10, y_scale=1e10))

@@ -428,6 +428,16 @@ def drops_weak_directions(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
 
 
 @mistake("solve_qr", subtle=True)
+def solves_the_first_rows(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Your solver fails where Φ is ill conditioned and has repeated rows. Even when an exact fit
+    exists, M of the rows may not settle it. Do you use them all?"""
+    M = Phi.shape[1]
+    if np.linalg.cond(Phi) > 1e4:
+        return np.linalg.solve(Phi[:M], t[:M])
+    return solve_qr(Phi, t)
+
+
+@mistake("solve_qr", subtle=True)
 def rounds_the_weights(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Very small weights come back rounded or as zero. Their size depends on the units, so keep
     every digit."""

@@ -107,6 +107,12 @@ def close_counts_as_exact(t: np.ndarray, y: np.ndarray) -> float:
     return 0.0 if np.allclose(t, y) else float(np.mean((t - y) ** 2))
 
 
+@mistake("mse", subtle=True)
+def relatively_close_counts_as_exact(t: np.ndarray, y: np.ndarray) -> float:
+    """Misses that are small beside the targets come out as zero. The MSE counts every miss."""
+    return 0.0 if np.allclose(t, y, atol=0) else mse(t, y)
+
+
 @mistake("rmse")
 def forgets_the_root(t: np.ndarray, y: np.ndarray) -> float:
     """This is still the MSE, in squared units. The RMSE has the units of the target."""
@@ -181,6 +187,16 @@ def unexplained_share(t: np.ndarray, y: np.ndarray, baseline: float | None = Non
     if total == 0:
         return float(np.array_equal(t, y))
     return float(residual / total)
+
+
+@mistake("r_squared")
+def subtracts_before_dividing(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
+    """Your 1 is divided by the total too. Check your brackets: only the model's error should be."""
+    b = np.mean(t) if baseline is None else baseline
+    residual, total = np.sum((t - y) ** 2), np.sum((t - b) ** 2)
+    if total == 0:
+        return float(np.array_equal(t, y))
+    return float((1 - residual) / total)
 
 
 @mistake("r_squared")
