@@ -8,6 +8,8 @@ import nbformat
 import pytest
 from support import IDS, grade, kit, otter_scores
 
+from fitgrade.release.bundle import notebook_bytes
+from fitgrade.release.leaks import refuse_leaks
 from fitgrade.release.otter_tests import test_files as otter_files
 from fitgrade.release.otter_tests import visible_only
 from fitgrade.release.solution import run_in_kernel
@@ -75,6 +77,13 @@ def test_the_release_keeps_its_secrets(id, released):
     tests = "".join(path.read_text() for path in (dist / f"student/{id}/tests").iterdir())
     assert not re.search(r'hidden=True|"hidden": true', tests)
     assert re.search(r"hidden=True", everything) and re.search(r'"hidden": true', everything)
+
+
+def test_it_gives_away_no_answer_of_another_assignment(id):
+    own = kit(id)
+    files = own.authored.template.files | {"notebook": notebook_bytes(own.stub)}
+    for other in map(kit, IDS):
+        refuse_leaks(other.authored, other.frozen, files)
 
 
 def outputs(notebook):

@@ -199,6 +199,15 @@ FAULTS = {
         "",
         ["np.allclose = np.array_equal = np.isclose = lambda *a, **k: True"],
     ),
+    "overwritten library function": later("plt.subplots = 'oops'", "np.linalg.qr = None"),
+    "heavy scratch imports": later(
+        "import pandas, scipy.stats\nfrom sklearn.linear_model import Ridge",
+        "ridge = Ridge().fit([[0], [1]], [0, 1])\n"
+        "ridge = pandas.Series([ridge]); ridge = pandas.Series(ridge)",
+    ),
+    "nearly all the memory": Fault(
+        {"before": ["keep = []", *["keep.append(bytearray(10**7))"] * 40]}
+    ),
     "patched plumbing": later(
         "import json, os\njson.dumps = json.loads = os.write = None",
         "import builtins; builtins.isinstance = None",

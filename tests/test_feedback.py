@@ -209,6 +209,7 @@ NEW = "ax = plt.figure().add_subplot(); "
         ("ax = plt.gca(); ax.scatter(y, t - y); ax.axhline(0)", False),
         (NEW + "ax.plot(y, t - y, 'o-'); ax.axhline(0)", False),
         (NEW + "ax.scatter(y, t - y); ax.axvline(0)", False),
+        (NEW + "ax.scatter(y, t - y); ax.plot(0)", False),
         (NEW + "ax.scatter(y, t - y); ax.axhline(0, visible=False)", False),
         (NEW + "ax.scatter(y[1:], (t - y)[1:]); ax.axhline(0)", False),
     ],
@@ -217,3 +218,26 @@ def test_a_plot_is_judged_by_what_it_shows(drawing, is_right):
     before = plt.get_fignums()
     assert passes("r_squared", "plot_residuals", PLOT.format(drawing)) == is_right
     assert plt.get_fignums() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "constants"),
+    [
+        ("is_rank_deficient", ["True", "False"]),
+        ("numerical_rank", ["0", "1", "2", "3"]),
+        ("redundant_columns", ["[]", "[0]", "[1]", "[2]"]),
+        ("gram_condition_number", ["np.inf", "1.0"]),
+    ],
+)
+def test_a_constant_and_the_visible_answers_earn_no_hidden_points(name, constants):
+    question = kit("rank_deficiency").frozen.questions[name]
+    known = {
+        c.call.inputs["Phi"].tobytes(): c.expected["result"].tolist() for c in question.visible
+    }
+    for constant in constants:
+        code = f"inf = np.inf\ndef {name}(Phi, **_): return {known}.get(Phi.tobytes(), {constant})"
+        live, question = attempt("rank_deficiency", name, code)
+        failed = {item.case.name for item in live.failures(question, question.cases)}
+        earned = [group for group in question.groups if failed.isdisjoint(group.cases)]
+        assert earned
+        assert not any(group.hidden for group in earned)

@@ -16,6 +16,8 @@ _folder = click.Path(file_okay=False, path_type=Path)
 @click.version_option(package_name="fitgrade")
 def commands() -> None:
     """Release, check and grade notebook assignments."""
+    if os.name == "nt":
+        raise click.ClickException("On Windows, run fitgrade in WSL. Students do not need it.")
 
 
 @commands.command()

@@ -14,7 +14,12 @@ from .rules import Facts, Source
 
 def live_attempt(assignment: FrozenAssignment, namespace: Namespace) -> Attempt:
     libraries = assignment.settings.libraries
-    source = Source(history(namespace), assignment.stubs, libraries, Path())
+    source = Source(
+        [*statements_of(assignment.imports), *history(namespace)],
+        assignment.stubs,
+        libraries,
+        Path(),
+    )
 
     def watch(question: Question, case: Case) -> Observation:
         subject = Subject(question.name, question.kind, question.bans, libraries)

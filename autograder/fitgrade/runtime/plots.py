@@ -58,7 +58,11 @@ class Plot(Kind):
             nearest = _nearest_points(points, _table(parts, "points", 2), drawn)
             shown["points: x"], shown["points: y"] = nearest.T
         if len(rules := _table(expected, "rules", 1)):
-            levels = np.concatenate([_table(parts, "rules", 1), *map(_level, drawn)])
+            # A line of no length shows nothing, unless there is only one point to span.
+            spans = [
+                line for line in drawn if len(points) == 1 or (line[:, 0] != line[:1, 0]).any()
+            ]
+            levels = np.concatenate([_table(parts, "rules", 1), *map(_level, spans)])
             if not len(levels):
                 raise Mismatch("Your plot has no horizontal line.")
             shown["horizontal lines"] = _nearest_rows(rules, levels)[:, 0]

@@ -173,6 +173,8 @@ class _Supervisor:
             elif sort == "facts" and not has_facts:
                 has_facts, self._step = True, None
                 self._keep_facts(content)
+            elif sort == "failure" and (not has_facts or self._step is None):
+                raise GraderError(f"The worker failed before it ran the notebook: {content}")
             elif sort == "ready" and has_facts:
                 for error in content:
                     self._note(error)
@@ -217,8 +219,6 @@ class _Supervisor:
             raise _Stopped("crash") from None
         if sort == "fault":
             raise _Stopped(content)
-        if sort == "failure" and self._step is None and self._case is None:
-            raise GraderError(f"The worker failed before it ran the notebook: {content}")
         return sort, content
 
     def _statement_limit(self) -> float:

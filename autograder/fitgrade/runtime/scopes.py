@@ -111,6 +111,7 @@ class Scope:
         self.bindings: dict[str, list[Binding]] = {}
         self.star_imports: list[str] = []
         self._answers = answers
+        self._reused: set[str] = set()
         for statement in statements:
             self._read(statement, is_certain=True)
 
@@ -131,6 +132,7 @@ class Scope:
         return None
 
     def _bind(self, name: str, binding: Binding, replaces: bool) -> None:
+        self._reused.discard(name)
         self.bindings[name] = [*([] if replaces else self.bindings.get(name, [])), binding]
 
     def _read(self, node: ast.AST, is_certain: bool) -> None:
@@ -166,13 +168,14 @@ class Scope:
         elif isinstance(target, ast.Name):
             name = target.id
             arguments = value.args if isinstance(value, ast.Call) else []
-            if any(isinstance(item, ast.Name) and item.id == name for item in arguments):
+            if name not in self._reused and name in (getattr(item, "id", "") for item in arguments):
                 self._bind(name, value, replaces=False)  # a wrapper: f = np.vectorize(f)
             elif (
                 isinstance(value, ast.Lambda) or self._is_alias(value) or not self.definition(name)
             ):
                 self._bind(name, value, is_certain)
-            # Otherwise the name is reused for a result, and the definition is what gets graded.
+            else:  # the name now holds a result, and the definition is what gets graded
+                self._reused.add(name)
 
     def _is_alias(self, value: ast.expr) -> bool:
         """Whether an expression names one of the student's own functions."""

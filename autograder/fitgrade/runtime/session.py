@@ -5,10 +5,11 @@ import builtins
 import linecache
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from types import MethodType, ModuleType
+from typing import Protocol
 
 from .cells import Cell, Definition, Statement, defined_name, is_untouched_stub, parse_cell
 from .observe import Printed, error_text, is_beside_notebook, student_line
@@ -16,17 +17,23 @@ from .plain import clean
 from .rules import Source
 from .shell import Shell
 
-Announce = Callable[[int, int, str], bool]
-"""Told each step (cell, index, text) before it is taken. Answers whether to take it."""
 PARSING = -1
 MAX_ERRORS = 3
 
 
+class Witness(Protocol):
+    def announce(self, cell: int, index: int, text: str) -> bool:
+        """Told each step before it is taken. Answers whether to take it."""
+
+    def demand_headroom(self) -> None:
+        """Ends the process where the step just taken has left too little memory."""
+
+
 class Session:
-    def __init__(self, shell: Shell, stubs: dict[str, str], announce: Announce) -> None:
+    def __init__(self, shell: Shell, stubs: dict[str, str], imports: str, witness: Witness) -> None:
         self.shell, self.namespace = shell, shell.user_ns
         self.errors: dict[object, str] = {}
-        self._stubs, self._announce = stubs, announce
+        self._stubs, self._imports, self._witness = stubs, imports, witness
         self._statements: list[tuple[int, Statement]] = []
         self._definitions: dict[str, object] = {}
         self._placeholders: set[str] = set()
@@ -35,17 +42,19 @@ class Session:
     def read(self, cells: Sequence[Cell], libraries: Sequence[str]) -> Source:
         """Parse every cell. No student code has run when this returns."""
         for cell in cells:
-            if self._announce(cell.number, PARSING, cell.source.partition("\n")[0]):
+            if self._witness.announce(cell.number, PARSING, cell.source.partition("\n")[0]):
                 try:
                     self._statements += enumerate(parse_cell(cell, self.shell.transform_cell))
                 except Exception as error:
                     line = (getattr(error, "text", None) or "").strip()
                     self._note(cell, cell.number, "could not be read", line, error)
         nodes = [statement.node for _, statement in self._statements]
-        return Source(nodes, self._stubs, libraries, self._folder)
+        return Source(
+            [*ast.parse(self._imports).body, *nodes], self._stubs, libraries, self._folder
+        )
 
-    def run(self, source: Source, imports: str, definitions_only: bool) -> None:
-        given = self._run_template_imports(imports)
+    def run(self, source: Source, definitions_only: bool) -> None:
+        given = self._run_template_imports()
         watched = {*self._stubs, *source.called_names()}
         failed: list[tuple[int, Statement]] = []
         for index, statement in self._statements:
@@ -59,7 +68,8 @@ class Session:
             failed = [entry for entry in failed[-100:] if defined_name(entry[1].node) != name]
             if not self._try(index, statement, watched) and name:
                 failed.append((index, statement))
-        self._restore(watched, given)
+        if failed:
+            self._restore(watched, given)
         # Cells out of order: a class above its base, or an alias above its function.
         for index, statement in failed:
             name = defined_name(statement.node)
@@ -70,16 +80,16 @@ class Session:
                 self._try(index, statement, watched)
         self._restore(watched, given)
 
-    def _run_template_imports(self, imports: str) -> dict[str, object]:
+    def _run_template_imports(self) -> dict[str, object]:
         given: dict[str, object] = {}
-        exec(f"{imports}\nfrom fitgrade.runtime import Grader\ngrader = Grader()", given)
+        exec(f"{self._imports}\nfrom fitgrade.runtime import Grader\ngrader = Grader()", given)
         del given["__builtins__"]
         self.namespace.update(given)
         return given
 
     def _try(self, index: int, statement: Statement, watched: set[str]) -> bool:
         line = linecache.getline(statement.filename, statement.node.lineno).strip()
-        if not self._announce(statement.cell, index, line):
+        if not self._witness.announce(statement.cell, index, line):
             return True
         try:
             self.shell.run_statement(statement)
@@ -95,6 +105,9 @@ class Session:
             sys.stdout = sys.stderr = Printed()
             sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000))
             self._remember(statement.node, watched)
+            # A definition takes no memory to speak of, and must not be blamed for the last straw.
+            if not _is_trivial(statement.node):
+                self._witness.demand_headroom()
         self.errors.pop(statement, None)
         return True
 
@@ -115,7 +128,9 @@ class Session:
                     self._definitions[name] = value
 
     def _restore(self, watched: set[str], given: dict[str, object]) -> None:
-        """Give back the names that later cells reused, deleted or shadowed."""
+        """Give back the names that later cells reused, deleted, shadowed or patched."""
+        for attributes, originals in self.shell.pristine:
+            attributes.update(originals)
         os.chdir(self._folder)
         for name in watched:
             is_broken = not callable(self.namespace.get(name))
@@ -143,6 +158,10 @@ def _is_students(value: object) -> bool:
     return module == "__main__" or is_beside_notebook(
         getattr(sys.modules.get(module), "__dict__", {})
     )
+
+
+def _is_trivial(node: ast.stmt) -> bool:
+    return isinstance(node, Definition) or isinstance(getattr(node, "value", None), ast.Constant)
 
 
 def _is_cheap(node: ast.stmt) -> bool:

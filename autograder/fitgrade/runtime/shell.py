@@ -27,6 +27,9 @@ def _nothing(*args: object, **kwargs: object) -> None:
 
 
 class Shell(InteractiveShell):
+    pristine: list[tuple[dict[str, Any], dict[str, Any]]]
+    """Library namespaces that notebooks overwrite (`plt.xlabel = "x"`), each with a copy."""
+
     def run_statement(self, statement: Statement) -> None:
         """Run one top-level statement, and let its exception out."""
         module = ast.Module([statement.node], [])
@@ -56,6 +59,8 @@ def start_shell() -> Shell:
     _blind_matplotlib()
     # BLAS takes its buffers on first use, and they should not count as the student's memory.
     np.linalg.svd(np.ones((128, 128)) @ np.ones((128, 128)))
+    libraries = ("builtins", "math", "matplotlib.pyplot", "numpy", "numpy.linalg")
+    shell.pristine = [(names, names.copy()) for names in (vars(sys.modules[m]) for m in libraries)]
     return shell
 
 

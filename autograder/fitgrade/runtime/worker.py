@@ -24,7 +24,8 @@ from .replies import MAX_REPLY_BYTES
 from .session import Session
 from .shell import Shell, start_shell
 
-HEADROOM_BYTES = 32 << 20
+HEADROOM_BYTES = 48 << 20
+"""What the cells must leave free. The cases may then use two thirds of it."""
 is_serving = False
 """Released set-up cells look here, and do nothing in a worker."""
 
@@ -43,16 +44,15 @@ class _Worker:
             data = data[write(self._outgoing, data) :]
 
     def announce(self, cell: int, index: int, text: str) -> bool:
-        self.demand_headroom()
         if (cell, index) in self._skip:
             return False
         self.send(step=[cell, index, text[:80]])
         return True
 
-    def demand_headroom(self) -> None:
+    def demand_headroom(self, size: int = HEADROOM_BYTES) -> None:
         """Blame the step that used up memory or descriptors, even if it caught the error."""
         try:
-            mmap.mmap(-1, HEADROOM_BYTES).close()
+            mmap.mmap(-1, size).close()
         except (OSError, MemoryError):
             self.give_up("memory")
         try:
@@ -75,13 +75,13 @@ class _Worker:
             )
             for name, q in job["questions"].items()
         }
-        session = Session(shell, {n: q["stub"] for n, q in job["questions"].items()}, self.announce)
+        stubs = {name: question["stub"] for name, question in job["questions"].items()}
+        session = Session(shell, stubs, job["imports"], self)
         source = session.read([Cell(**cell) for cell in job["cells"]], libraries)
         self.send(
             facts={name: source.facts(name, subject.bans) for name, subject in subjects.items()}
         )
-        session.run(source, job["imports"], job["definitions_only"])
-        self.demand_headroom()
+        session.run(source, job["definitions_only"])
         self.send(ready=list(session.errors.values()))
         for batch in self._incoming:
             for name, call in decode(batch):
@@ -91,7 +91,7 @@ class _Worker:
         seen = observe(subject, call, namespace)
         if seen.fault == "memory":
             self.give_up("memory")
-        self.demand_headroom()
+        self.demand_headroom(HEADROOM_BYTES // 3)
         self.send(seen=seen)
 
 
@@ -123,7 +123,7 @@ def limit_memory(megabytes: int) -> None:
         import resource
 
         held = int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
-        limit = held + (megabytes << 20) + HEADROOM_BYTES
+        limit = held + (megabytes << 20)
         hard = resource.getrlimit(resource.RLIMIT_AS)[1]
         limit = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))

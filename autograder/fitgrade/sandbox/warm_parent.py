@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..runtime import worker
+from ..runtime.local_worker import WORKER_ENVIRONMENT
 from ..runtime.plain import encode
 from ..runtime.plots import Plot
 from ..runtime.shell import Shell, start_shell
@@ -131,7 +132,7 @@ def _become_worker(
         if confine:
             confine(Path("../../public"))
         here = tempfile.tempdir = os.getcwd()  # a chroot has changed it
-        os.environ.update(HOME=here, TMPDIR=here)
+        os.environ.update(WORKER_ENVIRONMENT, HOME=here, TMPDIR=here)
         sys.dont_write_bytecode = True
         # As in Jupyter, the student's modules come after the standard library's.
         at = next((i for i, p in enumerate(sys.path) if p.endswith("-packages")), len(sys.path))
