@@ -344,6 +344,7 @@ estimator.hidden("huge targets", fit, dataset(10, 3, tau=1.2, t_unit=1e10))
 estimator.hidden(
     "tiny features, no bias", fit_plain, dataset(8, 3, tau=2e-20, bias=False, x_unit=1e-10)
 )
+estimator.hidden("tiny features, no penalty", fit_plain, dataset(7, 2, bias=False, x_unit=1e-10))
 estimator.hidden(
     "huge and wide, no bias", fit_plain, dataset(3, 6, tau=4e20, bias=False, x_unit=1e10)
 )

@@ -189,6 +189,16 @@ def overflows_column_by_column(x: np.ndarray, M: int, bias: bool = True) -> np.n
 
 
 @mistake("build_Phi")
+def converts_only_lists(x: np.ndarray, M: int, bias: bool = True) -> np.ndarray:
+    """A list of integers works, but the powers of an integer array wrap round. Does an array
+    reach floating point too?
+    """
+    if isinstance(x, list):
+        x = np.array(x, dtype=float)
+    return x[:, None] ** np.arange(0 if bias else 1, M)
+
+
+@mistake("build_Phi")
 def overflows_entry_by_entry(x: np.ndarray, M: int, bias: bool = True) -> np.ndarray:
     """Powers of NumPy's integers wrap round when they grow too large. What type does an entry
     of x have at the moment when the power is taken?

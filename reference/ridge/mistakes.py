@@ -429,6 +429,30 @@ class CentresOnlyTheTargets(RidgeRegression):
 
 
 @mistake("RidgeRegression")
+class CentresByOneMean(RidgeRegression):
+    """All of X is shifted by a single number. Each column has a mean of its own."""
+
+    def fit(self, X: np.ndarray, t: np.ndarray) -> "CentresByOneMean":
+        if self.fit_bias:
+            self.w = ridge(X - X.mean(), t - t.mean(), self.tau)
+            self.bias = np.mean(t - X @ self.w)
+        else:
+            super().fit(X, t)
+        return self
+
+
+@mistake("RidgeRegression")
+class UsesOneMeanThroughout(CentresByOneMean):
+    """All of X is shifted by a single number. Each column has a mean of its own."""
+
+    def fit(self, X: np.ndarray, t: np.ndarray) -> "UsesOneMeanThroughout":
+        super().fit(X, t)
+        if self.fit_bias:
+            self.bias = t.mean() - np.sum(X.mean() * self.w)
+        return self
+
+
+@mistake("RidgeRegression")
 class BiasIsTheMeanTarget(RidgeRegression):
     """The mean target is the bias for centred inputs, but predict receives inputs as they come."""
 
@@ -642,6 +666,14 @@ class ZeroMeansDefault(RidgeRegression):
 
     def __init__(self, tau: float, fit_bias: bool = True) -> None:
         super().__init__(tau or 1.0, fit_bias)
+
+
+@mistake("RidgeRegression", subtle=True)
+class ZeroMeansTiny(RidgeRegression):
+    """τ = 0 is replaced by a small penalty, and for tiny data it is not small at all."""
+
+    def __init__(self, tau: float, fit_bias: bool = True) -> None:
+        super().__init__(tau or 1e-10, fit_bias)
 
 
 @mistake("RidgeRegression", subtle=True)
@@ -1165,7 +1197,7 @@ def leaves_out_the_first_weight(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
 
 @mistake("plot_path")
 def draws_on_the_current_figure(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
-    """The lines go onto whichever figure happens to be open. Each call should start a new one."""
+    """The lines go onto a figure that is already open. Each call should start a new one."""
     plt.semilogx(lambdas, coefs)
     plt.xlabel("λ")
     plt.ylabel("weight")
