@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from benchmarks.timing import PYTHON, timed
+from benchmarks.timing import timed
 
 from fitgrade.runtime.frozen import FrozenAssignment
 
@@ -38,7 +38,7 @@ def _as_nbgrader(path: Path, frozen: FrozenAssignment) -> Any:
 
 
 def seconds_per_notebook(
-    work: Path, zip_path: Path, frozen: FrozenAssignment, notebooks: list[Path]
+    python: str, work: Path, zip_path: Path, frozen: FrozenAssignment, notebooks: list[Path]
 ) -> float:
     folders = [work / "source/hw", *(work / f"submitted/{path.stem}/hw" for path in notebooks)]
     for folder, path in zip(folders, [notebooks[0], *notebooks], strict=True):
@@ -49,7 +49,7 @@ def seconds_per_notebook(
         for name in frozen.public_files:
             (folders[0] / name).write_bytes(archive.read(f"files/{name}"))
     (work / "nbgrader_config.json").write_text(json.dumps({"CourseDirectory": {"course_id": "c"}}))
-    timed([*PYTHON, "nbgrader", "generate_assignment", "hw"], cwd=work)
-    return timed([*PYTHON, "nbgrader", "autograde", "hw"], cwd=work, one_core=True).seconds / len(
-        notebooks
-    )
+    timed([python, "-m", "nbgrader", "generate_assignment", "hw"], cwd=work)
+    return timed(
+        [python, "-m", "nbgrader", "autograde", "hw"], cwd=work, one_core=True
+    ).seconds / len(notebooks)

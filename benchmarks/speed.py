@@ -1,6 +1,8 @@
 """Time fitgrade beside `otter run` and nbgrader, on the same zips and notebooks. Linux only.
 
 python -m benchmarks.speed [ID...]
+
+Run it where only fitgrade is installed: Jupyter's server slows Otter's import, which flatters us.
 """
 
 import compileall
@@ -13,7 +15,6 @@ import tempfile
 import time
 import zipfile
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
@@ -98,7 +99,9 @@ class Bench:
             return (2 * middle - start - time.perf_counter()) / len(self.frozen.questions)
 
 
-def time_classes(benches: list[Bench], size: int, sample: int, seed: int) -> None:
+def time_classes(
+    benches: list[Bench], size: int, sample: int, seed: int, nbgrader: str | None
+) -> None:
     heading(
         "class",
         "fitgrade",
@@ -116,10 +119,10 @@ def time_classes(benches: list[Bench], size: int, sample: int, seed: int) -> Non
         ours, otter = bench.beside_otter(notebooks, sample)
         floor = classes.floor(bench.frozen, bench.student, notebooks)
         one, two = (bench.grade(notebooks[0].parent, jobs).seconds for jobs in (1, 2))
-        peer = ["not installed", ""]
-        if find_spec("nbgrader"):
+        peer = ["not run", ""]
+        if nbgrader:
             seconds = nbgrader_peer.seconds_per_notebook(
-                bench.work / "nb", bench.zip, bench.frozen, notebooks[: 2 * sample]
+                nbgrader, bench.work / "nb", bench.zip, bench.frozen, notebooks[: 2 * sample]
             )
             peer = [ms(seconds), f"{seconds / ours:.0f}×"]
         ratios.append(otter / ours)
@@ -199,12 +202,17 @@ def time_scaling(bench: Bench, size: int, seed: int) -> None:
     "--largest", default=10_000, show_default=True, help="For the scaling rows; 0 skips them."
 )
 @click.option("--seed", default=1, show_default=True)
-def main(ids: tuple[str, ...], size: int, sample: int, largest: int, seed: int) -> None:
+@click.option(
+    "--nbgrader", metavar="PYTHON", help="Of another environment, with fitgrade and nbgrader."
+)
+def main(
+    ids: tuple[str, ...], size: int, sample: int, largest: int, seed: int, nbgrader: str | None
+) -> None:
     for tree in (sysconfig.get_path("purelib"), Path(fitgrade.__file__).parent):
         compileall.compile_dir(tree, quiet=2)
     with tempfile.TemporaryDirectory() as work:
         benches = [Bench(id, Path(work, id)) for id in Course().select(ids)]
-        time_classes(benches, size, sample, seed)
+        time_classes(benches, size, sample, seed, nbgrader)
         time_single_commands(benches)
         if largest:
             time_scaling(benches[0], largest, seed)

@@ -145,7 +145,10 @@ def test_training_error_falls_from_the_variance(seed):
 def test_shipped_data_and_predictions_are_sklearns(figures):
     X, t = datasets.load_diabetes(return_X_y=True, scaled=False)
     shipped = np.loadtxt(TEMPLATE / "r_squared/diabetes.csv", delimiter=",", skiprows=1)
-    np.testing.assert_array_equal(shipped, np.column_stack([X, t]))
+    # The data have four decimals. Some scikit-learn versions store them a last bit off.
+    np.testing.assert_array_equal(
+        shipped, np.char.mod("%.4f", np.column_stack([X, t])).astype(float)
+    )
     y = LinearRegression().fit(X[:300], t[:300]).predict(X)
     np.testing.assert_allclose(figures.diabetes(slice(None)), [t, y], rtol=0, atol=1e-6)
 

@@ -1,6 +1,5 @@
 """Run a class's jobs on this machine, one process per lane."""
 
-import gc
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +17,6 @@ def run_locally(
     def work(lane: Lane, job: Job) -> Done:
         return finish(job, fetch(job), autograder, lane, show_hidden)
 
-    gc.freeze()  # Otter's many objects would be scanned in every full collection
     if len(lanes) == 1:
         return (work(lanes[0], job) for job in jobs)
     # Forked now, before the progress bar has a thread. They inherit the opened zip.

@@ -1,5 +1,6 @@
 """Open an `autograder.zip`, or the folder that Gradescope unpacked it into."""
 
+import gc
 import io
 import json
 import zipfile
@@ -44,8 +45,11 @@ def _open(read: Callable[[str], bytes], name: str) -> Autograder:
             f"{name} has format {version}, from a newer fitgrade. This one reads format "
             f"{FORMAT_VERSION}: upgrade it, or release the assignment again with it."
         )
+    gc.disable()  # collections would take a third of Otter's import, and find nothing
     from otter.test_files import ExceptionTestFile
 
+    gc.freeze()
+    gc.enable()
     assignment = FrozenAssignment.from_json(read(CASES_FILE))
     paths = {question: f"tests/{question}.py" for question in assignment.questions}
     tests = {
