@@ -48,6 +48,7 @@ soft.hidden("a square matrix", values((4, 4), 1.1))
 soft.hidden("zeros, repeats and ties with the threshold", z=[0, 0.7, -0.7, 2.3, 2.3, -1], lam=0.7)
 soft.hidden("no threshold on tiny values", values((7,), 1e-10), lam=0)
 soft.hidden("everything scaled by 1e-10", values((9,), 1e-10))
+soft.hidden("just beyond a tiny threshold", z=[1.003e-10, -2.7e-10, -1.0004e-10], lam=1e-10)
 soft.hidden("everything scaled by 1e10", values((9,), 1e10))
 soft.hidden("just either side of a large threshold", near_threshold(1e6))
 
@@ -183,7 +184,10 @@ update.hidden("a weight that is switched off", step(8, 4, j=3, pull=-0.8)).scale
 update.hidden("a zero column and no penalty", step(5, 3, 0, 3, column_scale=0), lam=0).scale(1.0)
 update.hidden("a column that sums to zero", step(4, 3, j=1, pull=3, column=[1, -2, 0, 1]))
 update.hidden("a column with no positive entry", step(4, 3, j=2, pull=-3, column=[0, -1, -2, 0]))
-update.hidden("one column scaled by 1e-10", step(8, 4, j=1, pull=3, column_scale=1e-10))
+update.hidden(
+    "one column scaled by 1e-10",
+    step(4, 3, j=1, pull=3, column=[0.3, -0.5, 0.2, 0.4], column_scale=1e-10),
+)
 update.hidden("all columns scaled by 1e10", step(8, 4, j=2, pull=-3, phi_scale=1e10))
 update.hidden("targets scaled by 1e10", step(8, 4, j=0, pull=2, t_scale=1e10))
 update.hidden("everything scaled by 1e-10", step(8, 4, 3, -2, phi_scale=1e-10, t_scale=1e-10))
@@ -348,7 +352,13 @@ solver.hidden(
 )
 solver.hidden("many columns", planted(30, [0, 1, -2, 0, 0, 0.4] * 3, sweeps=range(1, 30)))
 solver.hidden("several zero columns", planted(7, [2, -1], zero_columns=[0, 2, 4]))
-solver.hidden("all targets zero", planted(5, [1, 1]), t=[0] * 5)
+solver.hidden(
+    "all targets zero, with tol and max_iter given",
+    planted(5, [1, 1]),
+    t=[0] * 5,
+    tol=1e-10,
+    max_iter=10_000,
+)
 solver.hidden("λ above lambda_max", below_lambda_max(6, 3, [1.01]))
 solver.hidden("λ just below lambda_max", below_lambda_max(6, 3, [0.997], size=500))
 solver.hidden("tiny weights that are not zero", TINY_WEIGHTS)

@@ -98,6 +98,12 @@ def first_entry_sets_the_type(z: float | np.ndarray, lam: float) -> float | np.n
 
 
 @mistake("soft_threshold", subtle=True)
+def result_takes_the_type_of_z(z: float | np.ndarray, lam: float) -> float | np.ndarray:
+    """When z is a Python int, the result loses its fraction. What type is the array you fill?"""
+    return np.asarray(soft_threshold(z, lam)).astype(np.asarray(z).dtype)
+
+
+@mistake("soft_threshold", subtle=True)
 def fudges_the_sign(z: float | np.ndarray, lam: float) -> float | np.ndarray:
     """Tiny values come out wrong. Is a small constant competing with them?"""
     return z / (np.abs(z) + 1e-12) * np.maximum(np.abs(z) - lam, 0.0)
@@ -386,6 +392,14 @@ def returns_every_weight(
 
 
 @mistake("coordinate_update")
+def returns_every_weight_unless_column_is_zero(
+    w: np.ndarray, j: int, Phi: np.ndarray, t: np.ndarray, lam: float
+) -> float:
+    """Except for a zero column, you return the whole weight vector. Return the one new number."""
+    return returns_every_weight(w, j, Phi, t, lam) if Phi[:, j].any() else 0.0
+
+
+@mistake("coordinate_update")
 def takes_a_row_for_the_column(
     w: np.ndarray, j: int, Phi: np.ndarray, t: np.ndarray, lam: float
 ) -> float:
@@ -669,7 +683,8 @@ def updates_all_at_once(
     for _ in range(max_iter):
         rho = Phi.T @ (t - Phi @ w) + a * w
         before, w = w, soft_threshold(rho, lam) / np.where(a > 0, a, 1)
-        if not np.abs(w - before).max() > tol:
+        # One sweep past the first NaN, which has then spread as far as it ever will.
+        if np.abs(w - before).max() <= tol or np.isnan(before).any():
             break
     return w
 
@@ -793,6 +808,14 @@ def every_row_is_the_last(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -
         w[:] = lasso(Phi, t, lam)
         rows.append(w)
     return np.array(rows)
+
+
+@mistake("lasso_path")
+def every_row_is_for_the_least_lambda(
+    Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray
+) -> np.ndarray:
+    """Every row solves the smallest λ. Are they all one array, which each warm start overwrites?"""
+    return np.tile(lasso(Phi, t, lambdas.min()), (len(lambdas), 1))
 
 
 @mistake("lasso_path")

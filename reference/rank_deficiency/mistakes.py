@@ -112,10 +112,23 @@ def rank_from_gram_eigenvalues(Phi: np.ndarray, rtol: float | None = None) -> in
 
 
 @mistake("numerical_rank")
+def rank_from_sizes_of_gram_eigenvalues(Phi: np.ndarray, rtol: float | None = None) -> int:
+    """Rounding errors are counted as rank. Do your singular values come from ΦᵀΦ, and not Φ?"""
+    s = np.sqrt(np.abs(np.linalg.eigvalsh(Phi.T @ Phi)))
+    return int(np.sum(s > (rtol or max(Phi.shape) * EPS) * s.max()))
+
+
+@mistake("numerical_rank")
 def rank_counts_ties(Phi: np.ndarray, rtol: float | None = None) -> int:
     """The zero matrix has rank 0. Does a value that equals the threshold exceed it?"""
     s = singular_values(Phi)
     return int(np.sum(s >= (rtol or max(Phi.shape) * EPS) * s[0]))
+
+
+@mistake("numerical_rank")
+def rank_of_tiny_matrix_is_zero(Phi: np.ndarray, rtol: float | None = None) -> int:
+    """A matrix in tiny units gets rank 0. Does your test for the zero matrix have a tolerance?"""
+    return 0 if np.allclose(Phi, 0) else numerical_rank(Phi, rtol)
 
 
 @mistake("numerical_rank")
@@ -258,6 +271,12 @@ def deficient_by_absolute_threshold(Phi: np.ndarray) -> bool:
 def deficient_threshold_too_low(Phi: np.ndarray) -> bool:
     """You miss a dependency in a very tall matrix. The default threshold grows with its size."""
     return bool(numerical_rank(Phi, 1e-15) < Phi.shape[1])
+
+
+@mistake("is_rank_deficient", subtle=True)
+def deficient_misses_zero_matrix(Phi: np.ndarray) -> bool:
+    """The zero matrix passes your test. Does a value that equals the threshold count as rank?"""
+    return bool(Phi.any() and is_rank_deficient(Phi))
 
 
 # gram_condition_number
@@ -526,6 +545,12 @@ def redundant_stops_at_first(Phi: np.ndarray) -> np.ndarray:
 
 
 @mistake("redundant_columns")
+def redundant_stops_at_shorter_side(Phi: np.ndarray) -> np.ndarray:
+    """In a wide matrix you never list a column beyond the first N. Do you visit all M?"""
+    return redundant_columns(Phi[:, : len(Phi)])
+
+
+@mistake("redundant_columns")
 def redundant_absolute_threshold(Phi: np.ndarray) -> list[int]:
     """Your list changes with the units of Phi. Small compared with what?"""
     return stalls([count_above(prefix, 1e-10) for prefix in prefixes(Phi)])
@@ -563,6 +588,13 @@ def redundant_by_qr_diagonal(Phi: np.ndarray) -> list[int]:
     return [j for j in range(Phi.shape[1]) if j >= len(pivots) or pivots[j] <= threshold]
 
 
+@mistake("redundant_columns")
+def redundant_by_relative_qr_diagonal(Phi: np.ndarray) -> list[int]:
+    """Do you read the diagonal of a QR factor? After close or dependent columns it misleads."""
+    pivots = np.abs(np.diag(np.linalg.qr(Phi)[1]))
+    return [j for j in range(Phi.shape[1]) if j >= len(pivots) or pivots[j] <= 1e-10 * pivots.max()]
+
+
 # min_norm_solution
 
 
@@ -588,6 +620,12 @@ def shortest_by_normal_equations(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
 def shortest_by_small_ridge(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
     """A small constant on the diagonal is not small in every unit, and it damps weak directions."""
     return np.linalg.solve(Phi.T @ Phi + 1e-8 * np.eye(Phi.shape[1]), Phi.T @ t)
+
+
+@mistake("min_norm_solution")
+def shortest_by_smaller_ridge(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Do you add a constant to the diagonal? However small, it swamps a matrix in tiny units."""
+    return np.linalg.solve(Phi.T @ Phi + 1e-10 * np.eye(Phi.shape[1]), Phi.T @ t)
 
 
 @mistake("min_norm_solution")
