@@ -22,7 +22,9 @@ class Timing:
 
 def timed(command: Sequence[object], cwd: Path | None = None, one_core: bool = False) -> Timing:
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # As if the command's own environment were active.
+    folders = (Path(str(command[0])).parent, Path(sys.executable).parent, os.environ["PATH"])
+    path = os.pathsep.join(map(str, folders))
     start = time.perf_counter()
     process = subprocess.Popen(
         [*pin, *map(str, command)],
