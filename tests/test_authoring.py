@@ -9,7 +9,6 @@ import pytest
 from support import ROOT, Kit, fitgrade, grade
 
 from fitgrade.authoring.course import Course
-from fitgrade.release.bundle import release_files
 from fitgrade.release.leaks import refuse_leaks
 from fitgrade.release.otter_tests import test_files as otter_files
 from fitgrade.release.otter_tests import visible_only
@@ -203,9 +202,11 @@ def test_an_authoring_error_names_its_place(edit, words, tmp_path):
 
 
 def test_a_cell_that_fails_in_the_solution_stops_the_release(tmp_path):
-    softmax = Kit("softmax", write_course(tmp_path, [(NOTEBOOK, "", "```python\n1 / 0\n```")]))
-    with pytest.raises(FitgradeError, match=r"notebook.md:\d+: this cell fails.*ZeroDivision"):
-        release_files(softmax.authored, softmax.frozen)
+    root = write_course(tmp_path, [(NOTEBOOK, "", "```python\n1 / 0\n```")])
+    assert re.search(
+        r"notebook.md:\d+: this cell fails.*ZeroDivision",
+        fitgrade("release", cwd=root, expect=1).stderr,
+    )
 
 
 def test_a_seed_changes_the_hidden_cases_and_nothing_else(tmp_path):

@@ -9,10 +9,10 @@ import pytest
 from support import IDS, grade, kit, otter_scores
 
 from fitgrade.release.bundle import notebook_bytes
+from fitgrade.release.kernel import Kernel
 from fitgrade.release.leaks import refuse_leaks
 from fitgrade.release.otter_tests import test_files as otter_files
 from fitgrade.release.otter_tests import visible_only
-from fitgrade.release.solution import run_in_kernel
 from fitgrade.release.verify import verify
 
 pytestmark = pytest.mark.parametrize("id", IDS)
@@ -105,7 +105,9 @@ def test_the_solution_notebook_passes_its_checks_and_draws_its_figures(id, relea
 def test_the_blank_notebook_runs_from_top_to_bottom(id, released):
     folder = released(id) / "student" / id
     notebook = nbformat.read(folder / f"{id}.ipynb", 4)
-    run_in_kernel(notebook, folder)
+    files = {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    with Kernel() as kernel:
+        kernel.run(notebook, files)
     printed = [output for output in outputs(notebook) if output.output_type == "stream"]
     assert any(re.fullmatch(r"Finish .*, then run this cell again\.\n", o.text) for o in printed)
     assert [output.text for output in printed if output.name == "stderr"] == []

@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from ..grading.grade import Grade, QuestionGrade
 from ..runtime.feedback import Feedback
 from ..runtime.frozen import FitgradeError, FrozenAssignment, Question
@@ -89,6 +87,8 @@ def _score(text: str, question: Question) -> float:
 
 def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
     """The rows with their line numbers. The delimiter is the one that gives a header."""
+    from bs4 import UnicodeDammit  # slow to import, and most runs have no overrides
+
     # Excel's plain "CSV" is in Windows-1252.
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     text = text.replace("\ufeff", "")  # files that were joined keep their byte-order marks

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import sys
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +35,10 @@ class Options:
 def grade_class(zip_path: Path, paths: Sequence[Path], out: Path, options: Options) -> None:
     if any(out.resolve() == path.resolve() for path in paths):
         raise FitgradeError("--out is the folder of submissions. Choose another.")
+    if sys.platform == "linux":
+        # A worker's every reply would otherwise wake the grader and take the worker's core.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     with ExitStack() as stack:
         sandbox = None
         if not options.scheduler:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from rich import box
@@ -40,17 +41,27 @@ def release_course(
     course: Course, ids: Sequence[str], out: Path, seed: int | None
 ) -> list[tuple[Authored, Verification]]:
     from ..release.bundle import release_files
+    from ..release.kernel import Kernel
 
-    verified = verify_course(course, ids, seed)
-    for authored, verification in verified:
-        files, id = release_files(authored, verification.frozen), authored.id
-        folder = OutputFolder(out)
-        folder.claim(files)
-        for name, content in files.items():
-            folder.write(name, content)
-        folder.remove_stale((f"student/{id}/",), files)
-        say(f"Publish {out}/student/{id}.zip and grade with {out}/instructor/{id}/autograder.zip")
+    with ExitStack() as kernels:
+        # Each solution's kernel starts a step ahead of its use.
+        spare = kernels.enter_context(Kernel())
+        verified = verify_course(course, ids, seed)
+        for number, (authored, verification) in enumerate(verified, 1):
+            with spare as kernel:
+                if number < len(verified):
+                    spare = kernels.enter_context(Kernel())
+                _write(authored.id, release_files(authored, verification.frozen, kernel), out)
     return verified
+
+
+def _write(id: str, files: dict[str, bytes], out: Path) -> None:
+    folder = OutputFolder(out)
+    folder.claim(files)
+    for name, content in files.items():
+        folder.write(name, content)
+    folder.remove_stale((f"student/{id}/",), files)
+    say(f"Publish {out}/student/{id}.zip and grade with {out}/instructor/{id}/autograder.zip")
 
 
 def _report(verification: Verification) -> None:

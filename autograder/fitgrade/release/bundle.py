@@ -15,6 +15,7 @@ from .. import FORMAT_VERSION, MANIFEST_FILE, __version__
 from ..authoring.course import Authored
 from ..authoring.template import IGNORE_TAG
 from ..runtime.frozen import FrozenAssignment
+from .kernel import Kernel
 from .leaks import refuse_leaks
 from .otter_tests import test_files, visible_only
 from .solution import solution_notebook
@@ -36,7 +37,7 @@ _FILES = Path(__file__).parent / "files"
 _EXECUTABLES = ("setup.sh", "run_autograder")
 
 
-def release_files(authored: Authored, frozen: FrozenAssignment) -> Files:
+def release_files(authored: Authored, frozen: FrozenAssignment, kernel: Kernel) -> Files:
     """Everything that `release` writes for one assignment, by path."""
     id, notebook = frozen.id, authored.template.notebook(frozen.questions)
     requirements = STUDENT_REQUIREMENTS | {name: name for name in _extra_libraries(frozen)}
@@ -57,7 +58,7 @@ def release_files(authored: Authored, frozen: FrozenAssignment) -> Files:
         ),
         f"instructor/{id}/autograder.zip": autograder_zip(authored, frozen),
         f"instructor/{id}/solution.ipynb": notebook_bytes(
-            solution_notebook(authored, notebook, beside)
+            solution_notebook(authored, notebook, beside, kernel)
         ),
     }
 

@@ -2,17 +2,14 @@
 
 import ast
 import copy
-import subprocess
-import tempfile
 import textwrap
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ..authoring.course import Authored
 from ..runtime.cells import Definition, is_docstring
 from ..runtime.frozen import FitgradeError
-from ..runtime.local_worker import write_files
+from .kernel import CellFailed, Kernel
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -56,44 +53,16 @@ def _with_docstring(source: str, stub: str) -> str:
     )
 
 
-class CellFailed(Exception):
-    """Its arguments are the cell's source and the cause."""
-
-
-def run_in_kernel(notebook: Any, folder: Path) -> None:
-    """Fill in a notebook's outputs. The export cell, which would write a zip, is left out."""
-    from jupyter_client.kernelspec import KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-
-    running = copy.copy(notebook)
-    running.cells = [cell for cell in notebook.cells if cell.source.strip() != "grader.export()"]
-    # With no folders to search, the only kernel is this interpreter's.
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(
-        running, kernel, timeout=300, record_timing=False, store_widget_state=False
-    )
-    started = [""]
-    client.on_cell_start = lambda cell, cell_index: started.append(cell.source)
-    try:
-        client.execute(cwd=folder, cleanup_kc=True, stderr=subprocess.DEVNULL)
-    except CellExecutionError as error:
-        raise CellFailed(started[-1], f"{error.ename}: {error.evalue}") from error
-    except (CellTimeoutError, DeadKernelError) as error:
-        raise CellFailed(started[-1], "It never ends, or kills the kernel.") from error
-
-
-def solution_notebook(authored: Authored, notebook: Any, beside: Mapping[str, bytes]) -> Any:
+def solution_notebook(
+    authored: Authored, notebook: Any, beside: Mapping[str, bytes], kernel: Kernel
+) -> Any:
     solution = fill_in(authored, notebook, model_answers(authored))
-    with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), beside)
-        try:
-            run_in_kernel(solution, Path(folder))
-        except CellFailed as failure:
-            source, cause = failure.args
-            place = authored.template.where(source)
-            raise FitgradeError(f"{place}: this cell fails in the solution. {cause}") from failure
+    try:
+        kernel.run(solution, beside)
+    except CellFailed as failure:
+        source, cause = failure.args
+        place = authored.template.where(source)
+        raise FitgradeError(f"{place}: this cell fails in the solution. {cause}") from failure
     for cell in solution.cells:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(_WIDGET_VIEW, None)  # its kernel is gone; its picture stays
