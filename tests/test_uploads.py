@@ -81,6 +81,7 @@ def same_work(ridge):
                 "hw/.ipynb_checkpoints/a-checkpoint.ipynb": ridge.solution(),
             }
         ),
+        "in tests.zip": zipped({"tests/a.ipynb": clean, "notes.txt": "x"}),
         "windows.zip": zipped({"hw\\a.ipynb": clean}),
         "with blank.zip": zipped({"a.ipynb": clean, "ridge.ipynb": blank, "z.pdf": b"%PDF-1.4"}),
         "nested.zip": zipped({"inner.zip": zipped({"a.ipynb": clean})}),

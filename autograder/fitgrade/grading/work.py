@@ -12,7 +12,7 @@ from .uploads import Upload
 MAX_COMPANION_BYTES = 50 << 20
 MAX_CODE_SHOWN = 6_000
 MAX_REFLECTION = 3_000
-_RELEASED = re.compile(r"(?:.*/)?(?:fitgrade/(?:runtime/)?|tests/)[^/]+")
+_RELEASED = re.compile(r"(?:.*/)?(?:fitgrade/(?:runtime/)?|tests/)[^/]+\.(?:py|json)")
 _FORMATS = (
     (rb"%PDF", "a PDF"),
     (rb"(?is).{0,3}\s*<(!doctype|html|\?xml|head)", "an HTML page"),

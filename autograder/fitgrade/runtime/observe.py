@@ -68,8 +68,9 @@ class Printed(io.TextIOBase):
         self.text = ""
 
     def write(self, text: str) -> int:
-        if len(self.text) <= MAX_TEXT:
-            self.text += text[: MAX_TEXT + 1]
+        self.text = (self.text + text[: MAX_TEXT + 1])[: MAX_TEXT + 1]
+        if len(self.text) > MAX_TEXT:
+            vars(self)["write"] = len  # from here on, printing costs next to nothing
         return len(text)
 
     def close(self) -> None:

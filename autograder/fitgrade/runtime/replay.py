@@ -199,8 +199,12 @@ class _Supervisor:
             self.record.seen[self._case] = content
 
     def _send(self, line: bytes) -> None:
+        start = time.monotonic()
         try:
             self._worker.send(line + b"\n")
+        except TimeoutError:
+            self._spent[self._case[0] if self._case else ""] += time.monotonic() - start
+            raise _Stopped("time") from None
         except OSError:
             raise _Stopped("crash") from None
 
