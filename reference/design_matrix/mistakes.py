@@ -203,7 +203,9 @@ def overflows_entry_by_entry(x: np.ndarray, M: int, bias: bool = True) -> np.nda
     """Powers of NumPy's integers wrap round when they grow too large. What type does an entry
     of x have at the moment when the power is taken?
     """
-    return np.array([[a**j for j in range(0 if bias else 1, M)] for a in x], dtype=float)
+    # The power keeps the entry's type, as NumPy 2 does by itself and NumPy 1 does not.
+    powers = range(0 if bias else 1, M)
+    return np.array([[a ** type(a)(j) for j in powers] for a in x], dtype=float)
 
 
 @mistake("build_Phi")

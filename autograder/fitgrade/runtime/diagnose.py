@@ -1,5 +1,6 @@
 """Name the mistake behind a set of verdicts, or name none: a wrong diagnosis is worse."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -133,7 +134,9 @@ def outcome_of(verdict: Verdict) -> Outcome:
 
 
 def matches(question: Question, case: Case, verdict: Verdict, known: Outcome) -> bool:
-    if verdict.passed or outcome_of(verdict).message != known.message:
+    if verdict.passed or _gist(outcome_of(verdict).message, verdict) != _gist(
+        known.message, verdict
+    ):
         return False
     target = question.targets[case.name]
     with np.errstate(all="ignore"):
@@ -142,6 +145,13 @@ def matches(question: Question, case: Case, verdict: Verdict, known: Outcome) ->
             if gap > case.tolerances[name] and gap > _leeway(wrong, target[name]):
                 return False
     return True
+
+
+def _gist(message: str, verdict: Verdict) -> object:
+    """Of an exception, its opening words and its numbers: NumPy's versions reword the rest."""
+    if verdict.problem != "error":
+        return message
+    return message.split()[:5], re.findall(r"\d+", message)
 
 
 def _leeway(wrong: Plain, expected: Plain) -> float:
