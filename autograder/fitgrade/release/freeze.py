@@ -34,6 +34,7 @@ class Trial:
         self.relative_tolerances: list[float] = []
         self._seen: dict[tuple[str, str], Observation] = {}
         self._reference = authored.reference(spec.name)
+        self.right_answers = [self._reference, *authored.alternatives(spec.name)]
         self._specs = {case.name: case for case in spec.cases}
 
         calls = draw_calls(authored, spec, seed)
@@ -134,7 +135,7 @@ class Trial:
             if self.spec.kind.is_costly
             else [perturbed(call, rng) for _ in range(_PERTURBATIONS)]
         )
-        for variant in (self._reference, *self.authored.alternatives(self.spec.name)):
+        for variant in self.right_answers:
             errors = self._errors(self._observe(variant, case.name, call), expected, target)
             if math.inf in errors.values():
                 continue  # a wrong alternative, which `verify` reports as such

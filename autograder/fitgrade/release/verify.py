@@ -73,19 +73,12 @@ def verify(authored: Authored, seed: int) -> Verification:
     return Verification(frozen, rows, errors, warnings)
 
 
-def _right_answers(trial: Trial) -> list[Variant]:
-    return [
-        trial.authored.reference(trial.spec.name),
-        *trial.authored.alternatives(trial.spec.name),
-    ]
-
-
 def _worst(trial: Trial, variant: Variant) -> float:
     return max((item.verdict.excess for item in trial.judged(variant)), default=0)
 
 
 def _row(trial: Trial) -> Row:
-    right, wrong = _right_answers(trial), trial.authored.mistakes(trial.spec.name)
+    right, wrong = trial.right_answers, trial.authored.mistakes(trial.spec.name)
     return Row(
         question=trial.spec.name,
         visible=len(trial.question.visible),
@@ -114,7 +107,7 @@ def _case_errors(trial: Trial) -> Iterator[str]:
 
 
 def _right_errors(trial: Trial) -> Iterator[str]:
-    for variant in _right_answers(trial):
+    for variant in trial.right_answers:
         place = trial.authored.source.where(variant.name)
         if violation := trial.facts(variant).violation:
             yield f"{place}: {variant.name} breaks a rule. {violation}"
@@ -190,7 +183,7 @@ def _thin_spots(trial: Trial) -> Iterator[str]:
         if count < least:
             yield f"reference/{authored.id}/{file}.py: {name} has {count} of the {least} advised."
     first_with: dict[str, str] = {}
-    for variant in _right_answers(trial):
+    for variant in trial.right_answers:
         twin = first_with.setdefault(authored.source.lift(variant.name, name), variant.name)
         if twin != variant.name:
             yield f"{authored.source.where(variant.name)}: this is the same code as {twin}."
