@@ -13,7 +13,7 @@ from fitgrade.release.leaks import refuse_leaks
 from fitgrade.release.otter_tests import test_files as otter_files
 from fitgrade.release.otter_tests import visible_only
 from fitgrade.release.verify import verify
-from fitgrade.runtime.frozen import FitgradeError
+from fitgrade.runtime.errors import FitgradeError
 
 GUIDE = {
     path: text

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import kit
 
-from fitgrade.runtime.feedback import visible_feedback
+from fitgrade.runtime.feedback import advice, visible_feedback
 from fitgrade.runtime.live import live_attempt
 from fitgrade.runtime.render import as_html, as_text
 
@@ -162,7 +162,7 @@ QR = "def solve_qr(Phi, t):\n    {}\n    return right(Phi, t)"
 def test_a_broken_rule_fails_every_case(cells):
     live, question = attempt("normal_equations", "solve_qr", *cells)
     assert len(live.failures(question, question.cases)) == len(question.cases)
-    assert live.diagnosis(question).name in ("banned_function", "another_library")
+    assert advice(live, question, with_hidden=False)[0] in ("banned_function", "another_library")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from support import grade
 
-from fitgrade.classroom.gradescope import over_the_limit
+from fitgrade.classroom.daily_limit import over_the_limit
 from fitgrade.runtime.frozen import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")

@@ -5,7 +5,7 @@ from support import fitgrade, grade, read_csv
 
 from fitgrade.classroom.overrides import Override, read_overrides
 from fitgrade.classroom.people import Person
-from fitgrade.runtime.frozen import FitgradeError
+from fitgrade.runtime.errors import FitgradeError
 
 HEADER = "student,question,score,reason\n"
 PLAIN = HEADER + "Zoë Sample,ridge,2.5,Très bien\n"

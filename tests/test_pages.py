@@ -7,9 +7,10 @@ import nbformat
 import pytest
 from support import grade
 
-from fitgrade.classroom.pages import report_page
 from fitgrade.classroom.people import Person
-from fitgrade.classroom.tally import Tally, line_of
+from fitgrade.classroom.report import report_page
+from fitgrade.classroom.rows import line_of
+from fitgrade.classroom.tally import Tally
 from fitgrade.grading.grade import Grade, QuestionGrade
 from fitgrade.release.bundle import notebook_bytes
 from fitgrade.runtime.feedback import Feedback, show

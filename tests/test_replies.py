@@ -11,7 +11,7 @@ from hypothesis.extra import numpy as arrays
 from support import IDS, kit
 
 from fitgrade.runtime.attempt import Attempt
-from fitgrade.runtime.feedback import visible_feedback
+from fitgrade.runtime.feedback import advice, visible_feedback
 from fitgrade.runtime.observe import Observation
 from fitgrade.runtime.plain import Odd, encode, to_plain
 from fitgrade.runtime.render import as_html
@@ -91,5 +91,5 @@ def test_any_observation_gets_a_verdict_and_feedback(id, data):
         return Observation(parts)
 
     attempt = Attempt(frozen, observe, lambda question: Facts())
-    attempt.diagnosis(question, with_hidden=True)
+    advice(attempt, question, with_hidden=True)
     assert question.name in as_html(visible_feedback(attempt, question, []))

@@ -19,7 +19,7 @@ from fitgrade.grading.uploads import MAX_BYTES, MAX_FILES, Item, read_upload
 from fitgrade.grading.work import find_work
 from fitgrade.release.bundle import notebook_bytes
 from fitgrade.release.solution import model_answers
-from fitgrade.runtime.notebooks import Unreadable
+from fitgrade.runtime.errors import Unreadable
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs confinement")
 WRONG = "def plot_path(lambdas, coefs):\n    return None  # λ, 岭回归"

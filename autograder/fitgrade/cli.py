@@ -132,7 +132,7 @@ def main() -> None:
     try:
         commands()
     except Exception as error:
-        from .runtime.frozen import FitgradeError
+        from .runtime.errors import FitgradeError
         from .runtime.plain import clean
 
         if not isinstance(error, FitgradeError | OSError):

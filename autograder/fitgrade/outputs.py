@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .runtime.frozen import FitgradeError
+from .runtime.errors import FitgradeError
 
 STATE_FOLDER = ".fitgrade"
 

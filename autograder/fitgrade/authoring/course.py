@@ -14,7 +14,7 @@ from types import ModuleType
 
 import yaml
 
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from .lifting import ReferenceSource
 from .questions import Assignment
 from .template import Template

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..runtime.cells import Definition, defined_name, is_docstring
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from ..runtime.scopes import imported
 
 
@@ -62,20 +62,25 @@ class ReferenceSource:
                     elif alias.asname:
                         rename.names[alias.asname] = alias.name
             elif isinstance(node, ast.Import | ast.ImportFrom):
-                for alias, (name, path) in zip(node.names, imported(node), strict=True):
-                    if not path.startswith("fitgrade"):
-                        single = copy.copy(node)
-                        single.names = [alias]
-                        self._imports[name] = ast.unparse(single)
-            elif name := defined_name(node) or "":
-                if name in self.definitions:
-                    raise FitgradeError(
-                        f"{file}:{node.lineno}: `{name}` is also defined at {self.where(name)}. "
-                        "Import it from there, or rename one of them."
-                    )
-                first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-                text = "\n".join(lines[first - 1 : node.end_lineno])
-                self.definitions[name] = TopLevel(file, rename.visit(node), text)
+                self._add_imports(node)
+            elif name := defined_name(node):
+                self._define(name, file, rename.visit(node), lines)
+
+    def _add_imports(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias, (name, path) in zip(node.names, imported(node), strict=True):
+            if not path.startswith("fitgrade"):
+                single = copy.copy(node)
+                single.names = [alias]
+                self._imports[name] = ast.unparse(single)
+
+    def _define(self, name: str, file: str, node: ast.stmt, lines: list[str]) -> None:
+        if name in self.definitions:
+            raise FitgradeError(
+                f"{file}:{node.lineno}: `{name}` is also defined at {self.where(name)}. "
+                "Import it from there, or rename one of them."
+            )
+        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+        self.definitions[name] = TopLevel(file, node, "\n".join(lines[first - 1 : node.end_lineno]))
 
     def where(self, name: str) -> str:
         found = self.definitions[name]

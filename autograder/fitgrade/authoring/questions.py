@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Concatenate, Literal, ParamSpec
+from typing import Concatenate, Literal, ParamSpec, get_args
 
 import numpy as np
 
@@ -16,21 +16,10 @@ Draw = Callable[[np.random.Generator], Inputs]
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 Parameters = ParamSpec("Parameters")
 
-_VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
-# These head the other columns of grades.csv.
-_RESERVED_NAMES = (
-    "student",
-    "status",
-    "total",
-    "possible",
-    "name",
-    "email",
-    "id",
-    "late",
-    "submitted",
-    "file",
-    "notes",
-)
+_VISIBILITIES = get_args(Visibility)
+COLUMNS_BEFORE = ("student", "status", "total", "possible")
+COLUMNS_AFTER = ("name", "id", "email", "late", "submitted", "file", "notes")
+"""In grades.csv, around the questions' own columns. No question may take one of these names."""
 
 
 def draws(
@@ -50,8 +39,8 @@ def as_is(values: Sequence[object]) -> AsIs:
     return AsIs(values)
 
 
-def _caller(depth: int) -> str:
-    frame = sys._getframe(depth + 1)
+def _authors_line() -> str:
+    frame = sys._getframe(2)
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
@@ -89,10 +78,10 @@ class QuestionSpec:
     cases: list[CaseSpec] = field(default_factory=list)
 
     def visible(self, name: str, /, *sources: str | Inputs | Draw, **inputs: object) -> CaseSpec:
-        return self._add(CaseSpec(name, False, sources, inputs, _caller(1)))
+        return self._add(CaseSpec(name, False, sources, inputs, _authors_line()))
 
     def hidden(self, name: str, /, *sources: str | Inputs | Draw, **inputs: object) -> CaseSpec:
-        return self._add(CaseSpec(name, True, sources, inputs, _caller(1)))
+        return self._add(CaseSpec(name, True, sources, inputs, _authors_line()))
 
     def _add(self, case: CaseSpec) -> CaseSpec:
         if any(other.name == case.name for other in self.cases):
@@ -144,17 +133,19 @@ class Assignment:
         """Ask for the function or class of this name."""
         if isinstance(bans, str):
             raise ValueError(f"bans is a list of names: write bans=[{bans!r}].")
-        spec = QuestionSpec(name, points, kind or Kind(), _caller(1), tuple(bans), accuracy, norm)
+        spec = QuestionSpec(
+            name, points, kind or Kind(), _authors_line(), tuple(bans), accuracy, norm
+        )
         return self._add(spec)
 
     def choice(self, name: str, points: float, options: Sequence[str]) -> None:
         """Ask for a variable that holds one of `options`, such as "abcd"."""
         kind = Concept(tuple(option.lower() for option in options))
-        self._add_concept(QuestionSpec(name, points, kind, _caller(1)))
+        self._add_concept(QuestionSpec(name, points, kind, _authors_line()))
 
     def number(self, name: str, points: float, within: float) -> None:
         """Ask for a variable that holds a number, within an absolute distance of the key."""
-        self._add_concept(QuestionSpec(name, points, Concept(), _caller(1), accuracy=within))
+        self._add_concept(QuestionSpec(name, points, Concept(), _authors_line(), accuracy=within))
 
     def _add_concept(self, spec: QuestionSpec) -> None:
         for name, hidden in (("the form of the answer", False), ("the answer", True)):
@@ -162,7 +153,7 @@ class Assignment:
         self._add(spec)
 
     def _add(self, spec: QuestionSpec) -> QuestionSpec:
-        if not spec.name.isidentifier() or spec.name in _RESERVED_NAMES:
+        if not spec.name.isidentifier() or spec.name in COLUMNS_BEFORE + COLUMNS_AFTER:
             raise ValueError(f"{spec.name!r} cannot name a question. Use the function's name.")
         if spec.name.lower() in map(str.lower, self.questions):
             raise ValueError(f"There is already a question {spec.name!r}. Remove one of them.")

@@ -6,7 +6,7 @@ import secrets
 import shutil
 from pathlib import Path
 
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from .course import FOLDERS, SETTINGS_FILE, Course, bundled_course, enclosing_course
 
 _STARTER = {

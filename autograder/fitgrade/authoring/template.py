@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..runtime.cells import defined_name, fingerprint
-from ..runtime.frozen import FitgradeError, Question
+from ..runtime.errors import FitgradeError
+from ..runtime.frozen import Question
 
 IGNORE_TAG = "otter_ignore"
 _GRADER_CALL = re.compile(r"""grader\.(check\(["']\w+["']\)|check_all\(\)|export\(\))""")
@@ -32,8 +33,8 @@ class Template:
 
     def where(self, text: str) -> str:
         """The file and line at which some text starts."""
-        before = self._text[: max(0, self._text.find(text))]
-        return f"{self.file}:{len(before.split(chr(10)))}"
+        line = self._text.count("\n", 0, max(0, self._text.find(text))) + 1
+        return f"{self.file}:{line}"
 
     @cached_property
     def cells(self) -> list[Any]:

@@ -14,8 +14,9 @@ from .. import __version__
 from ..authoring.course import course_folders
 from ..grading.autograder import Autograder, open_zip
 from ..grading.grade import grader_error
-from ..runtime.frozen import FitgradeError
-from ..sandbox.lanes import Lane, Sandbox
+from ..runtime.errors import FitgradeError
+from ..sandbox.lanes import Lane
+from ..sandbox.sandbox import Sandbox
 from ..sandbox.trial import confirm_confinement
 from .jobs import Done, Fetched, Job, fetch, finish, render
 
@@ -48,7 +49,7 @@ class _Station(WorkerPlugin):
             for lane in self._sandbox.lanes:
                 autograder = open_zip(self._content, "autograder.zip")
                 self.desks.put((autograder, lane))
-            self._sandbox.publish(autograder.public)
+            self._sandbox.publish(autograder.public, autograder.brief.library_imports)
             confirm_confinement(self._sandbox)
         except BaseException:
             self._sandbox.close()

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from ..grading.uploads import ZIP_ERRORS, Item
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from .folders import plain_submission
 from .listing import Entry
 from .people import Person, Submission

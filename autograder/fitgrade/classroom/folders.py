@@ -6,8 +6,8 @@ from itertools import islice
 
 from ..grading.uploads import read_upload
 from ..grading.work import find_work
+from ..runtime.errors import Unreadable
 from ..runtime.frozen import FrozenAssignment
-from ..runtime.notebooks import Unreadable
 from .listing import Entry
 from .people import Person, Submission
 

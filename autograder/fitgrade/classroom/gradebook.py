@@ -6,6 +6,7 @@ import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..authoring.questions import COLUMNS_AFTER, COLUMNS_BEFORE
 from ..grading.grade import rounded
 from .tally import Tally
 
@@ -38,40 +39,16 @@ def _csv(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _grades(tally: Tally) -> Iterator[Sequence[object]]:
-    about = ("name", "id", "email", "late", "submitted")
-    yield (
-        "student",
-        "status",
-        "total",
-        "possible",
-        *tally.assignment.questions,
-        *about,
-        "file",
-        "notes",
-    )
+    yield (*COLUMNS_BEFORE, *tally.assignment.questions, *COLUMNS_AFTER)
     for row in tally.rows:
-        details = (getattr(row.person, field) for field in about)
-        yield (
-            row.person.student,
-            row.status,
-            row.total,
-            tally.assignment.points,
-            *row.scores,
-            *details,
-            row.file,
-            row.notes,
-        )
+        who, possible = row.person, tally.assignment.points
+        after = (who.name, who.id, who.email, who.late, who.submitted, row.file, row.notes)
+        yield (who.student, row.status, row.total, possible, *row.scores, *after)
 
 
 def _canvas(tally: Tally) -> Iterator[Sequence[object]]:
-    yield (
-        "Student",
-        "ID",
-        "SIS User ID",
-        "SIS Login ID",
-        "Section",
-        tally.assignment.settings.title,
-    )
+    title = tally.assignment.settings.title
+    yield ("Student", "ID", "SIS User ID", "SIS Login ID", "Section", title)
     yield ("Points Possible", "", "", "", "", tally.assignment.points)
     for row in tally.rows:
         person = row.person
@@ -86,14 +63,8 @@ def _questions(tally: Tally) -> Iterator[Sequence[object]]:
         scores = list(counts.elements())
         measures = (statistics.fmean, statistics.median, statistics.pstdev)
         summary = (measure(scores) if scores else None for measure in measures)
-        yield (
-            name,
-            question.points,
-            len(scores),
-            *summary,
-            counts[rounded(question.points)],
-            counts[0],
-        )
+        full_marks = counts[rounded(question.points)]
+        yield (name, question.points, len(scores), *summary, full_marks, counts[0])
 
 
 def _mistakes(tally: Tally) -> Iterator[Sequence[object]]:

@@ -5,16 +5,17 @@ import json
 from dataclasses import dataclass
 
 from ..grading.autograder import Autograder
-from ..grading.grade import Grade, grade_upload, grader_error, unreadable
+from ..grading.grade import Grade, grader_error, unreadable
+from ..grading.marking import grade_upload
 from ..grading.results import results_json
 from ..grading.uploads import Item, Upload, read_upload
-from ..runtime.notebooks import Unreadable
+from ..runtime.errors import Unreadable
 from ..runtime.plain import encode
 from ..sandbox.lanes import Lane
 from .overrides import Overrides, apply_overrides
 from .pages import feedback_page
 from .people import Person
-from .tally import Line, line_of
+from .rows import Line, line_of
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,10 @@ def finish(
     if upload is None:
         assert job.known
         grade = Grade.from_json(job.known[1])
+    elif isinstance(upload, Grade):
+        grade = upload
     else:
-        grade = (
-            upload
-            if isinstance(upload, Grade)
-            else grade_upload(autograder, lane, upload, show_hidden)
-        )
+        grade = grade_upload(autograder, lane, upload, show_hidden)
     return render(job, digest, grade, autograder, is_new=upload is not None)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection, wait
 
 from ..grading.autograder import Autograder
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from ..sandbox.lanes import Lane
 from .jobs import Done, Job, fetch, finish
 

@@ -1,22 +1,20 @@
 """Scores set by hand, from a CSV as a spreadsheet saves it."""
 
-import csv
-import io
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..grading.grade import Grade, QuestionGrade
+from ..runtime.errors import FitgradeError
 from ..runtime.feedback import Feedback
-from ..runtime.frozen import FitgradeError, FrozenAssignment, Question
+from ..runtime.frozen import FrozenAssignment, Question
 from ..runtime.plain import clean
 from .gradebook import defused
 from .people import Person
+from .sheets import folded, read_rows
 
 OVERRIDES_FILE = "overrides.csv"
-_COLUMNS = ("student", "question", "score", "reason")
 
 
 @dataclass(frozen=True)
@@ -29,20 +27,16 @@ Overrides = dict[str, Override]
 """One student's, by question."""
 
 
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
 def read_overrides(
     path: Path, assignment: FrozenAssignment, people: Sequence[Person]
 ) -> dict[str, Overrides]:
     known = _labels(people)
-    questions = {_plain(name): question for name, question in assignment.questions.items()}
+    questions = {folded(name): question for name, question in assignment.questions.items()}
     overrides: dict[str, Overrides] = defaultdict(dict)
-    for line, row in _rows(path):
+    for line, row in read_rows(path, ("student", "question", "score"), ("reason",)):
         try:
             student = _student(row["student"], known)
-            if not (question := questions.get(_plain(row["question"]))):
+            if not (question := questions.get(folded(row["question"]))):
                 names = ", ".join(assignment.questions)
                 raise ValueError(f"no question {row['question']!r}. There are: {names}")
             reason = clean(" ".join(row["reason"].split()))
@@ -60,13 +54,13 @@ def _labels(people: Sequence[Person]) -> dict[str, list[str]]:
     for p in people:
         # A spreadsheet drops the leading zeros of whatever looks like a number.
         numbers = (label.lstrip("0") for label in (p.student, p.id) if label.isdigit())
-        for label in {*map(_plain, (defused(p.student), p.name, p.id, p.email, *numbers))} - {""}:
+        for label in {*map(folded, (defused(p.student), p.name, p.id, p.email, *numbers))} - {""}:
             known[label].append(p.student)
-    return known | {_plain(person.student): [person.student] for person in people}
+    return known | {folded(person.student): [person.student] for person in people}
 
 
 def _student(label: str, known: dict[str, list[str]]) -> str:
-    students = known.get(_plain(label), [])
+    students = known.get(folded(label), [])
     if len(students) != 1:
         found = f"could be {' or '.join(sorted(students))}" if students else "is not in this class"
         raise ValueError(f"{label!r} {found}. Use the student column of grades.csv")
@@ -83,45 +77,6 @@ def _score(text: str, question: Question) -> float:
             f"the score {text} is not between 0 and the question's {question.points:g}"
         )
     return score
-
-
-def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """The rows with their line numbers. The delimiter is the one that gives a header."""
-    from bs4 import UnicodeDammit  # slow to import, and most runs have no overrides
-
-    # Excel's plain "CSV" is in Windows-1252.
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    text = text.replace("\ufeff", "")  # files that were joined keep their byte-order marks
-    for delimiter in ",;\t|":
-        lines = _lines(path, text, delimiter)
-        for _, cells in lines:
-            header = [_plain(cell) for cell in cells]
-            if {*_COLUMNS[:3]} <= {*header}:
-                return list(_below(header, lines, path, delimiter))
-    if text.strip():
-        raise FitgradeError(f"{path} needs to be a CSV file with a header: {','.join(_COLUMNS)}.")
-    return []
-
-
-def _lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    try:
-        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
-    except csv.Error as problem:
-        raise FitgradeError(f"{path}, line {reader.line_num}: {problem}.") from None
-
-
-def _below(
-    header: list[str], lines: Iterator[tuple[int, list[str]]], path: Path, delimiter: str
-) -> Iterator[tuple[int, dict[str, str]]]:
-    for line, cells in lines:
-        if any(map(str.strip, cells[len(header) :])):
-            raise FitgradeError(
-                f"{path}, line {line}: more cells than columns. "
-                f"Quote a cell that holds {delimiter!r}."
-            )
-        if [_plain(cell) for cell in cells] != header:
-            yield line, dict.fromkeys(_COLUMNS, "") | dict(zip(header, cells, strict=False))
 
 
 def apply_overrides(grade: Grade, overrides: Overrides, assignment: FrozenAssignment) -> Grade:

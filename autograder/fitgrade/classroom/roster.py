@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..grading.uploads import Item
-from ..runtime.frozen import FitgradeError, FrozenAssignment
+from ..runtime.errors import FitgradeError
+from ..runtime.frozen import FrozenAssignment
 from .exports import read_canvas, read_gradescope, read_moodle
 from .folders import is_a_class, plain_submission
 from .listing import Entry, entries_inside, entries_of

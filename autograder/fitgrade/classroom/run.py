@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..outputs import OutputFolder
-from ..runtime.frozen import FitgradeError, FrozenAssignment
+from ..runtime.errors import FitgradeError
+from ..runtime.frozen import FrozenAssignment
 from .gradebook import GRADEBOOK_FILES, Change, gradebook
 from .jobs import Done, Job, output_names
 from .overrides import OVERRIDES_FILE, read_overrides
-from .pages import REPORT_FILE, report_page
 from .people import Submission
+from .report import REPORT_FILE, report_page
 from .store import Store, Stored
 from .tally import Tally
 
@@ -71,19 +72,12 @@ class ClassRun:
             for submission in submissions:
                 students = [person.student for person in submission.people]
                 stored = self._store.get(students[0])
-                known = (
-                    (stored.upload, stored.grade)
-                    if stored and stored.autograder == self._version
-                    else None
-                )
+                known = None
+                if stored and stored.autograder == self._version:
+                    known = stored.upload, stored.grade
                 overrides = {s: self._overrides[s] for s in students if s in self._overrides}
-                yield Job(
-                    submission.people,
-                    submission.source,
-                    None if is_carried else submission.items,
-                    known,
-                    overrides,
-                )
+                items = None if is_carried else submission.items
+                yield Job(submission.people, submission.source, items, known, overrides)
 
     def keep(self, done: Done) -> None:
         self.newly_graded += done.is_new
@@ -114,7 +108,5 @@ class ClassRun:
 
     def _scores(self) -> Iterator[tuple[str, dict[str, float | None]]]:
         for row in self.tally.rows:
-            yield (
-                row.person.student,
-                dict(zip(self.tally.assignment.questions, row.scores, strict=True)),
-            )
+            scores = zip(self.tally.assignment.questions, row.scores, strict=True)
+            yield row.person.student, dict(scores)

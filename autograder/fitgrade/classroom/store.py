@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from ..runtime.plain import encode
 from .people import Person
 

@@ -20,10 +20,8 @@ def run_demo(ids: Sequence[str], out: Path) -> None:
         say(f"The sample class is the course's own code, so it runs unconfined here: {reason}.")
     reports = []
     for authored, verification in release_course(Course(), ids, out / "release", seed=None):
-        id, uploads = (
-            authored.id,
-            dict(Sampler(authored, verification.frozen).sample_class(CLASS_SIZE)),
-        )
+        id = authored.id
+        uploads = dict(Sampler(authored, verification.frozen).sample_class(CLASS_SIZE))
         uploads["sample-cut-short.ipynb"] = next(iter(uploads.values()))[:2000]
         folder = OutputFolder(out / "submissions")
         for name, content in uploads.items():

@@ -1,5 +1,6 @@
 """`grade`."""
 
+import gc
 import hashlib
 import os
 import sys
@@ -12,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..authoring.course import course_folders
-from ..runtime.frozen import FitgradeError
-from ..sandbox.lanes import Sandbox
+from ..runtime.errors import FitgradeError
+from ..sandbox.sandbox import Sandbox
 from .terminal import console, say
 
 if TYPE_CHECKING:
@@ -42,14 +43,9 @@ def grade_class(zip_path: Path, paths: Sequence[Path], out: Path, options: Optio
     with ExitStack() as stack:
         sandbox = None
         if not options.scheduler:
-            secrets = [
-                zip_path,
-                zip_path.with_name("solution.ipynb"),
-                *paths,
-                out,
-                *course_folders(),
-            ]
-            # Started first, so that it warms up while Otter is being imported.
+            solution = zip_path.with_name("solution.ipynb")
+            secrets = [zip_path, solution, *paths, out, *course_folders()]
+            # Started first, so that it warms up while the grader does.
             sandbox = stack.enter_context(
                 Sandbox(options.jobs or _cores(), secrets, options.confined)
             )
@@ -88,7 +84,7 @@ def _grade(
         paths, autograder.assignment, ignore=[zip_path, out, *filter(None, [options.overrides])]
     )
     if sandbox:
-        sandbox.publish(autograder.public)
+        sandbox.publish(autograder.public, autograder.brief.library_imports)
         confirm_confinement(sandbox)
     folder = OutputFolder(out)
     store = stack.enter_context(closing(Store(folder.state, autograder.assignment.id)))
@@ -96,6 +92,7 @@ def _grade(
     version = f"{digest} {__version__} {options.show_hidden} {options.confined}"
     run = ClassRun(autograder.assignment, version, submissions, folder, store, options.overrides)
 
+    gc.freeze()  # all of this lives to the end, so no collection need visit it
     if sandbox:
         results = run_locally(
             run.jobs(), autograder, sandbox.lanes[: len(submissions)], options.show_hidden

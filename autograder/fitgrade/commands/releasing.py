@@ -11,7 +11,7 @@ from rich.table import Table
 from ..authoring.course import Authored, Course
 from ..outputs import OutputFolder
 from ..release.verify import Row, Verification, verify
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from .terminal import console, say
 
 _HEADINGS = ("cases", "tol", "right", "worst", "wrong", "nearest", "mutants")

@@ -1,6 +1,5 @@
 """Open an `autograder.zip`, or the folder that Gradescope unpacked it into."""
 
-import gc
 import io
 import json
 import zipfile
@@ -10,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from .. import FORMAT_VERSION, MANIFEST_FILE
-from ..runtime.frozen import CASES_FILE, FitgradeError, FrozenAssignment
-from ..runtime.replay import Brief
+from ..runtime.brief import Brief
+from ..runtime.errors import FitgradeError
+from ..runtime.frozen import CASES_FILE, FrozenAssignment
+from ..runtime.otter_files import load_tests
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,6 @@ def _open(read: Callable[[str], bytes], name: str) -> Autograder:
             f"{name} has format {version}, from a newer fitgrade. This one reads format "
             f"{FORMAT_VERSION}: upgrade it, or release the assignment again with it."
         )
-    gc.disable()  # collections would take a third of Otter's import, and find nothing
-    from otter.test_files import ExceptionTestFile
-
-    gc.freeze()
-    gc.enable()
     assignment = FrozenAssignment.from_json(read(CASES_FILE))
-    paths = {question: f"tests/{question}.py" for question in assignment.questions}
-    tests = {
-        q: ExceptionTestFile.from_string(read(path).decode(), path) for q, path in paths.items()
-    }
     public = {file: read(f"files/{file}") for file in assignment.public_files}
-    return Autograder(assignment, Brief(assignment), tests, public)
+    return Autograder(assignment, Brief(assignment), load_tests(assignment, read), public)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ..runtime.notebooks import Unreadable
+from ..runtime.errors import Unreadable
 
 MAX_BYTES = 100 << 20
 """For an upload as it came, and again for all that it unpacks to."""

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ..runtime.cells import Cell, essence
+from ..runtime.errors import Unreadable
 from ..runtime.frozen import FrozenAssignment
-from ..runtime.notebooks import Notebook, Unreadable, read_notebook, read_script
+from ..runtime.notebooks import Notebook, read_notebook, read_script
 from .uploads import Upload
 
 MAX_COMPANION_BYTES = 50 << 20
-MAX_CODE_SHOWN = 6_000
-MAX_REFLECTION = 3_000
 _RELEASED = re.compile(r"(?:.*/)?(?:fitgrade/(?:runtime/)?|tests/)[^/]+\.(?:py|json)")
 _FORMATS = (
     (rb"%PDF", "a PDF"),
@@ -37,7 +36,7 @@ class Work:
         for pattern in (rf"^[ \t]*(?:def|class) +{name}\b", rf"^{name} *="):
             for cell in reversed(self.cells):
                 if name in cell.source and re.search(pattern, cell.source, re.MULTILINE):
-                    return cell.source[:MAX_CODE_SHOWN]
+                    return cell.source
         return ""
 
     def reflection(self, assignment: FrozenAssignment) -> str:
@@ -47,7 +46,7 @@ class Work:
         if not released or released[0] not in text:
             return ""
         lines = (line.strip() for line in text.rpartition(released[0])[2].splitlines())
-        return "\n".join(line for line in lines if line and line not in released)[:MAX_REFLECTION]
+        return "\n".join(line for line in lines if line and line not in released)
 
 
 @dataclass(frozen=True)
@@ -143,11 +142,9 @@ def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: Froze
     defined = sum(_definitions(name, code) > 0 for name in names)
     if claimed and defined < len(names) / 2:
         return f"it is the notebook of another assignment, {claimed[:40]}"
-    return (
-        ""
-        if defined
-        else f"it defines none of the answers of {assignment.id}: is it another assignment's?"
-    )
+    if not defined:
+        return f"it defines none of the answers of {assignment.id}: is it another assignment's?"
+    return ""
 
 
 def _answered(code: str, assignment: FrozenAssignment) -> int:
@@ -173,18 +170,10 @@ def _companions(upload: Upload, chosen: str) -> Upload:
             continue
         parents = {str(parent) for parent in PurePosixPath(name).parents}
         fits_on_disk = len(name.encode(errors="replace")) < 250 and name.isprintable()
-        clashes = (
-            name in folders
-            or not parents.isdisjoint(companions)
-            or name.endswith(("/.", "/"))
-            or name == "."
-        )
-        if (
-            fits_on_disk
-            and not clashes
-            and not _RELEASED.fullmatch(name)
-            and not name.endswith(".ipynb")
-        ):
+        clashes = name in folders or not parents.isdisjoint(companions)
+        is_a_folder = name.rpartition("/")[2] in ("", ".")
+        is_unwanted = _RELEASED.fullmatch(name) or name.endswith(".ipynb")
+        if fits_on_disk and not (clashes or is_a_folder or is_unwanted):
             companions[name] = upload[file]
             room, folders = room - len(upload[file]), folders | parents
     return companions

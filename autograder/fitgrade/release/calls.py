@@ -1,9 +1,8 @@
-"""Turn declared cases into calls, and run the course's own code on them."""
+"""Turn declared cases into calls."""
 
 import ast
 import hashlib
 import inspect
-import signal
 import textwrap
 from typing import Any
 
@@ -12,7 +11,6 @@ import numpy as np
 from ..authoring.course import Authored
 from ..authoring.questions import AsIs, CaseSpec, QuestionSpec
 from ..runtime.frozen import Call
-from ..runtime.observe import Observation, Subject, observe
 from ..runtime.plain import decode, encode
 
 
@@ -85,25 +83,3 @@ def perturbed(call: Call, rng: np.random.Generator) -> Call:
         neighbours = np.nextafter(value, rng.choice([-np.inf, np.inf], value.shape))
         moved[name] = np.where(np.isin(np.abs(value), distinct[counts > 1]), value, neighbours)
     return Call(call.script, call.inputs | moved)
-
-
-class _OutOfTime(KeyboardInterrupt):
-    pass
-
-
-def _interrupt(*_: object) -> None:
-    raise _OutOfTime
-
-
-def run(spec: QuestionSpec, answer: object, call: Call, seconds: float) -> Observation:
-    """Observe one of the course's own answers, which needs a time limit but no confinement."""
-    namespace = {spec.name: answer}
-    signal.signal(signal.SIGPROF, _interrupt)
-    try:
-        signal.setitimer(signal.ITIMER_PROF, seconds)
-        try:
-            return observe(Subject(spec.name, spec.kind), call, namespace)
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-    except _OutOfTime:
-        return Observation(fault="time")

@@ -8,15 +8,17 @@ from pathlib import Path
 from ..authoring.course import Authored
 from ..authoring.questions import CaseSpec, QuestionSpec
 from ..authoring.variants import Variant
-from ..runtime.diagnose import Judged, matches, outcome_of
-from ..runtime.frozen import Call, Case, FitgradeError, Mistake, Outcome, Question
-from ..runtime.judge import distance, judge
+from ..runtime.errors import FitgradeError
+from ..runtime.frozen import Call, Case, Mistake, Outcome, Question
+from ..runtime.judge import Judged, distance, judge
 from ..runtime.kinds import WELL_FORMED, Mismatch
+from ..runtime.known_mistakes import matches, outcome_of
 from ..runtime.observe import Observation
 from ..runtime.plain import Odd, Parts
 from ..runtime.rules import Facts, Source
-from .calls import draw_calls, generator, perturbed, run
+from .calls import draw_calls, generator, perturbed
 from .groups import groups_of
+from .timed_run import run
 from .tolerances import tolerance
 
 _PERTURBATIONS = 3
@@ -33,6 +35,7 @@ class Trial:
         self.objections: list[str] = []
         self.relative_tolerances: list[float] = []
         self._seen: dict[tuple[str, str], Observation] = {}
+        self._judged: dict[str, list[Judged]] = {}
         self._reference = authored.reference(spec.name)
         self.right_answers = [self._reference, *authored.alternatives(spec.name)]
         self._specs = {case.name: case for case in spec.cases}
@@ -56,10 +59,12 @@ class Trial:
         return run(self.spec, answer, call, self.limits.seconds)
 
     def judged(self, variant: Variant) -> list[Judged]:
-        return [
-            self._judge(case, self._observe(variant, case.name, case.call))
-            for case in self.question.cases
-        ]
+        if variant.name not in self._judged:
+            self._judged[variant.name] = [
+                self._judge(case, self._observe(variant, case.name, case.call))
+                for case in self.question.cases
+            ]
+        return self._judged[variant.name]
 
     def facts(self, variant: Variant) -> Facts:
         """What the grader would read in a notebook with this answer amid the reference."""
@@ -130,11 +135,8 @@ class Trial:
         """For each part, the widest disagreement among right answers, and whose it is."""
         spreads = dict.fromkeys(target, (0.0, self.spec.name))
         rng = generator("perturb", case.name)
-        nearby = (
-            []
-            if self.spec.kind.is_costly
-            else [perturbed(call, rng) for _ in range(_PERTURBATIONS)]
-        )
+        count = 0 if self.spec.kind.is_costly else _PERTURBATIONS
+        nearby = [perturbed(call, rng) for _ in range(count)]
         for variant in self.right_answers:
             errors = self._errors(self._observe(variant, case.name, call), expected, target)
             if math.inf in errors.values():

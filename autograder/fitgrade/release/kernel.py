@@ -13,7 +13,7 @@ from jupyter_client.manager import KernelManager
 
 from ..runtime.local_worker import write_files
 
-_WARM_UP = "--IPKernelApp.exec_lines=__import__('otter'); __import__('matplotlib.pyplot'); None"
+_WARM_UP = "--IPKernelApp.exec_lines=__import__('matplotlib.pyplot'); None"
 
 
 class CellFailed(Exception):

@@ -13,11 +13,13 @@ import numpy as np
 
 from ..authoring.course import Authored
 from ..runtime.cells import is_docstring
-from ..runtime.frozen import FitgradeError, FrozenAssignment
+from ..runtime.errors import FitgradeError
+from ..runtime.frozen import FrozenAssignment
 
 # Shorter code, such as `n, m = Phi.shape`, turns up anywhere by chance.
 _LEAST_BODY, _LEAST_STATEMENT = 20, 40
 _IGNORED = re.compile(r"""#.*|[\s"']""")
+_SPACE_AND_QUOTES = re.compile(r"""[\s"']""")
 _LONG_DECIMAL = re.compile(r"\d*\.\d{6,}(?:[eE][-+]?\d+)?")
 
 
@@ -26,12 +28,11 @@ def refuse_leaks(authored: Authored, frozen: FrozenAssignment, files: Mapping[st
     numbers = dict(_hidden_numbers(frozen))
     for name, content in files.items():
         for text in _texts(content):
-            squeezed, spaced = (
-                _squeeze(text),
-                "".join(text.replace('"', "").replace("'", "").split()),
-            )
+            squeezed, commented = _squeeze(text), _SPACE_AND_QUOTES.sub("", text)
             found = [
-                what for secret, what in secrets.items() if secret in squeezed or secret in spaced
+                what
+                for secret, what in secrets.items()
+                if secret in squeezed or secret in commented
             ]
             printed = {f"{float(number):.5e}" for number in _LONG_DECIMAL.findall(text)}
             found += [what for digits, what in numbers.items() if printed.issuperset(digits)]

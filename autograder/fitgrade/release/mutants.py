@@ -1,9 +1,7 @@
-"""Mutate the reference one small change at a time, and see which mutants the cases catch."""
+"""See which mutants of the reference the cases catch."""
 
-import ast
-import copy
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,30 +10,10 @@ import numpy as np
 from ..runtime.frozen import Call, Case
 from ..runtime.judge import judge
 from ..runtime.plain import Odd
-from .calls import draw_calls, generator, run
+from .calls import draw_calls, generator
 from .freeze import Trial
-
-_OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
-    ast.Add: [ast.Sub],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.Div],
-    ast.Div: [ast.Mult],
-    ast.Pow: [ast.Mult],
-    ast.MatMult: [ast.Mult],
-    ast.USub: [ast.UAdd],
-    ast.And: [ast.Or],
-    ast.Or: [ast.And],
-    ast.Lt: [ast.LtE, ast.Gt],
-    ast.LtE: [ast.Lt, ast.GtE],
-    ast.Gt: [ast.GtE, ast.Lt],
-    ast.GtE: [ast.Gt, ast.LtE],
-    ast.Eq: [ast.NotEq],
-    ast.NotEq: [ast.Eq],
-    ast.Is: [ast.IsNot],
-    ast.IsNot: [ast.Is],
-}
-_OPPOSITES = {"min": "max", "argmin": "argmax", "minimum": "maximum", "sum": "mean", "any": "all"}
-_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+from .mutations import mutants_of
+from .timed_run import run
 
 
 @dataclass(frozen=True)
@@ -44,61 +22,6 @@ class MutantReport:
     total: int
     escaped: tuple[str, ...]
     """Mutants that pass every case, yet differ from the reference on other inputs."""
-
-
-def _changes(node: ast.AST) -> Iterator[Mapping[str, object]]:
-    """Each way to mutate one node, as new values for its fields."""
-    match node:
-        case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.UnaryOp(op=op) | ast.BoolOp(op=op):
-            yield from ({"op": swapped()} for swapped in _OPERATORS.get(type(op), []))
-        case ast.Compare(ops=[comparison, *rest]):
-            yield from (
-                {"ops": [swapped(), *rest]} for swapped in _OPERATORS.get(type(comparison), [])
-            )
-        case ast.Constant(bool(value)):
-            yield {"value": not value}
-        case ast.Constant(int(value)):
-            yield from ({"value": value + step} for step in (1, -1))
-        case ast.Constant(float(value)):
-            yield {"value": 2 * value or 1.0}
-        case ast.Attribute(attr="T"):
-            yield {"attr": "real"}  # a real array's real part is the array, not transposed
-        case ast.Attribute(attr=name) if name in _OPPOSITES:
-            yield {"attr": _OPPOSITES[name]}
-        case ast.Name(id=name) if name in ("min", "max"):
-            yield {"id": _OPPOSITES[name]}
-        case ast.Call(ast.Name("abs") | ast.Attribute(attr="abs")):
-            yield {"func": ast.parse("lambda value: value", mode="eval").body}
-        case ast.Call(args=[first, second, *others]):
-            yield {"args": [second, first, *others]}
-        case ast.Tuple([first, second], ast.Load()):
-            yield {"elts": [second, first]}
-
-
-def _mutants(trial: Trial) -> Iterator[tuple[str, object]]:
-    source, name = trial.authored.source, trial.spec.name
-    needed = source.needed(name, name)[1]
-    module = ast.Module([copy.deepcopy(source.definitions[n].node) for n in needed], [])
-    annotations = [
-        getattr(n, field, None) for n in ast.walk(module) for field in ("annotation", "returns")
-    ]
-    typing_only = {
-        part for annotation in annotations if annotation for part in ast.walk(annotation)
-    }
-    for node in [node for node in ast.walk(module) if node not in typing_only]:
-        for change in _changes(node):
-            original, before = {field: getattr(node, field) for field in change}, ast.unparse(node)
-            vars(node).update(change)
-            place = f"{source.definitions[name].file}:{getattr(node, 'lineno', 1)}"
-            description = f"{place}: with `{before}` changed to `{ast.unparse(node)}`"
-            code = compile(ast.fix_missing_locations(module), "<mutant>", "exec")
-            vars(node).update(original)
-            namespace = dict(vars(trial.authored.solution))
-            try:
-                exec(code, namespace)
-            except Exception:
-                continue
-            yield description, namespace[name]
 
 
 class _Hunt:
@@ -155,7 +78,7 @@ def _varied(case: Case) -> Iterator[Call]:
 
 def hunt_mutants(trial: Trial) -> MutantReport:
     hunt, caught, total, escaped = _Hunt(trial), 0, 0, []
-    for description, answer in _mutants(trial):
+    for description, answer in mutants_of(trial.authored, trial.spec.name):
         total += 1
         if any(hunt.fails(answer, case) for case in trial.question.cases):
             caught += 1

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..authoring.course import Authored
 from ..runtime.cells import Definition, is_docstring
-from ..runtime.frozen import FitgradeError
+from ..runtime.errors import FitgradeError
 from .kernel import CellFailed, Kernel
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

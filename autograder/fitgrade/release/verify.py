@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from ..authoring.course import Authored
 from ..authoring.template import closing_lines
 from ..authoring.variants import Variant
-from ..runtime.diagnose import diagnose, likeliest_mistakes
+from ..runtime.diagnose import diagnose
 from ..runtime.frozen import FrozenAssignment
 from ..runtime.judge import judge
+from ..runtime.known_mistakes import likeliest_mistakes, tally_mistakes
 from .freeze import Trial
 from .groups import is_guessable, same_answer
 from .mutants import MutantReport, hunt_mutants
@@ -98,7 +99,7 @@ def _case_errors(trial: Trial) -> Iterator[str]:
         if not cases:
             yield f"{place}: {question.name} has no {sort} case. Add one with .{sort}(...)."
     for group in (group for group in question.groups if group.hidden):
-        first, *rest = (case for case in question.cases if case.name in group.cases)
+        first, *rest = question.members[group.name]
         if is_guessable(question, first) and all(same_answer(question, first, c) for c in rest):
             yield (
                 f"{place}: a constant would earn the hidden points of {group.name!r}. "
@@ -135,8 +136,8 @@ def _mistake_errors(trial: Trial) -> Iterator[str]:
             judged = visible if fails_visibly else judged
             found = diagnose(trial.question, judged, trial.facts(variant))
             if not found or found.name != variant.name:
-                twins = [m.name for m in likeliest_mistakes(trial.question, judged)]
-                rivals = [name for name in twins if name != variant.name]
+                twins = likeliest_mistakes(tally_mistakes(trial.question, judged))
+                rivals = [twin.name for twin in twins if twin.name != variant.name]
                 taken_for = " or ".join(rivals) or (found.name if found else "rounding error")
                 sort = "visible" if fails_visibly else "hidden"
                 yield f"{about} looks like {taken_for}. {fix}, a {sort} one, where they differ."

@@ -1,14 +1,12 @@
-"""One student's work on an assignment: verdicts, diagnoses, and scores from the Otter tests."""
+"""One student's work on an assignment: verdicts, and scores from the Otter tests."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .diagnose import Judged, diagnose
 from .frozen import Case, FrozenAssignment, Question
-from .judge import Verdict, judge
+from .judge import Judged, Verdict, judge
 from .observe import Observation
-from .patterns import Diagnosis
 from .rules import Facts
 
 
@@ -72,34 +70,20 @@ class Attempt:
         names = {question.name} | {other.name for other in broken}
         return next((q.name for q in broken if names.isdisjoint(self.facts(q).calls)), "")
 
-    def diagnosis(self, question: Question, with_hidden: bool = False) -> Diagnosis | None:
-        cases = question.cases if with_hidden else question.visible
-        if not self.failures(question, cases) or self.broken_prerequisite(question, with_hidden):
-            return None
-        return diagnose(question, self.judged(question, cases), self.facts(question))
-
-    def require(self, name: str, group_name: str) -> None:
+    def require(self, name: str, group: str) -> None:
         """Fail unless every case of a group passes. This is the body of each Otter test."""
         question = self.assignment.questions[name]
-        group = next(group for group in question.groups if group.name == group_name)
-        cases = [case for case in question.cases if case.name in group.cases]
-        for item in self.failures(question, cases):
-            raise AssertionError(item.verdict.summary if group.hidden else item.verdict.message)
+        if failures := self.failures(question, question.members[group]):
+            case, verdict = failures[0].case, failures[0].verdict
+            raise AssertionError(verdict.summary if case.hidden else verdict.message)
 
     def marks(self, question: Question, test_file: Any) -> list[Mark]:
         """Run a question's Otter `ExceptionTestFile` on this attempt."""
         # Otter takes any exception for a failed test, so judge first, where ours can surface.
         failed = {item.case.name for item in self.failures(question, question.cases)}
         test_file.run(self)
-        marks = [
-            Mark(
-                result.test_case.name,
-                result.test_case.hidden,
-                result.test_case.points,
-                result.passed,
-            )
-            for result in test_file.test_case_results
-        ]
+        results = [(result.test_case, result.passed) for result in test_file.test_case_results]
+        marks = [Mark(test.name, test.hidden, test.points, passed) for test, passed in results]
         verdicts = {group.name: failed.isdisjoint(group.cases) for group in question.groups}
         if {mark.name: mark.passed for mark in marks} != verdicts:
             raise RuntimeError(

@@ -1,25 +1,15 @@
 """Name the mistake behind a set of verdicts, or name none: a wrong diagnosis is worse."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from .frozen import Case, Mistake, Outcome, Question
-from .judge import Verdict, distance
-from .observe import Observation
+from .frozen import Question
+from .judge import Judged
+from .known_mistakes import first_of_two, likeliest_mistakes, tally_mistakes
 from .patterns import Diagnosis, Pair, find_pattern
-from .plain import Odd, Plain
+from .plain import Odd
 from .rules import Facts
-
-
-@dataclass(frozen=True)
-class Judged:
-    case: Case
-    seen: Observation
-    verdict: Verdict
 
 
 def diagnose(question: Question, judged: Sequence[Judged], facts: Facts) -> Diagnosis | None:
@@ -35,7 +25,8 @@ def diagnose(question: Question, judged: Sequence[Judged], facts: Facts) -> Diag
     if all(_returned_nothing(item) and item.seen.printed.strip() for item in judged):
         hint = "Printing shows a value to you. Only `return` hands it to the caller."
         return Diagnosis("printed_not_returned", hint)
-    if len(known := likeliest_mistakes(question, judged)) == 1:
+    tallies = tally_mistakes(question, judged)
+    if len(known := likeliest_mistakes(tallies)) == 1:
         return Diagnosis(known[0].name, known[0].hint)
     if all(_returned_nothing(item) for item in judged):
         return Diagnosis("returns_nothing", "Your function ends without returning its result.")
@@ -47,7 +38,7 @@ def diagnose(question: Question, judged: Sequence[Judged], facts: Facts) -> Diag
         return Diagnosis("keeps_state", hint)
     return (
         _pattern(question, judged)
-        or _first_of_two(question, judged)
+        or first_of_two(tallies)
         or _ignored_argument(question, failed, facts)
     )
 
@@ -55,111 +46,6 @@ def diagnose(question: Question, judged: Sequence[Judged], facts: Facts) -> Diag
 def _returned_nothing(item: Judged) -> bool:
     values = list(item.seen.parts.values())
     return len(values) == 1 and isinstance(values[0], Odd) and values[0].description == "None"
-
-
-def likeliest_mistakes(question: Question, judged: Sequence[Judged]) -> list[Mistake]:
-    """The mistakes whose frozen outputs match best, where any match at all."""
-    evidence = [_evidence(_tally(question, mistake, judged)) for mistake in question.mistakes]
-    best = max(filter(None, evidence), default=())
-    return [m for m, found in zip(question.mistakes, evidence, strict=True) if found == best]
-
-
-def _tally(question: Question, mistake: Mistake, judged: Sequence[Judged]) -> Counter[str]:
-    """How the student's cases relate to a mistake's."""
-    tally: Counter[str] = Counter()
-    for item in judged:
-        if tally["only the mistake fails"] or tally["fails otherwise"] > 1:
-            break  # nothing can make it this mistake now
-        outcome, verdict = mistake.outcomes.get(item.case.name), item.verdict
-        if outcome is None:
-            tally["both pass" if verdict.passed else "fails otherwise"] += 1
-        elif outcome.match == "anything":
-            continue
-        elif verdict.passed:
-            tally["only the mistake fails"] += 1
-        elif outcome.match == "fails":
-            is_noise = verdict.problem in ("values", "finite", "error")
-            tally["both fail" if is_noise else "fails otherwise"] += 1
-        elif matches(question, item.case, verdict, outcome):
-            tally["same"] += 1
-            tally["same numbers"] += _is_telling(verdict)
-        else:
-            tally["fails alike" if _is_alike(verdict, outcome) else "fails otherwise"] += 1
-    return tally
-
-
-def _evidence(tally: Counter[str]) -> tuple[int, int] | None:
-    """How many failures match exactly and how many loosely. None where a case contradicts."""
-    if tally["only the mistake fails"] or tally["fails otherwise"]:
-        return None
-    if tally["fails alike"] and not tally["same numbers"]:
-        return None
-    # Failing where rounding decides says something only beside cases that pass.
-    if tally["same"] or (tally["both fail"] and tally["both pass"]):
-        return tally["same"], tally["both fail"]
-    return None
-
-
-def _first_of_two(question: Question, judged: Sequence[Judged]) -> Diagnosis | None:
-    """A mistake that explains every failure but one, which a second slip may have caused."""
-    found = []
-    for mistake in question.mistakes:
-        tally = _tally(question, mistake, judged)
-        unexplained = tally["fails otherwise"] + tally["fails alike"]
-        if tally["same numbers"] >= 2 and unexplained == 1 and not tally["only the mistake fails"]:
-            found.append(Diagnosis(mistake.name, mistake.hint))
-    return found[0] if len(found) == 1 else None
-
-
-def _is_telling(verdict: Verdict) -> bool:
-    """Whether a wrong answer is one that two different mistakes would hardly share."""
-    value = verdict.parts.get(verdict.part)
-    if not isinstance(value, np.ndarray) or value.dtype.kind != "f":
-        return False
-    return bool(np.isfinite(value).all() and value.any())
-
-
-def _is_alike(verdict: Verdict, known: Outcome) -> bool:
-    """The same type of exception, or NaNs in other places: details that depend on spelling."""
-    if verdict.problem == "error":
-        return known.message.partition(":")[0] == verdict.message.partition(":")[0]
-    arrays = [part for part in known.parts.values() if isinstance(part, np.ndarray)]
-    return verdict.problem == "finite" and not all(np.isfinite(part).all() for part in arrays)
-
-
-def outcome_of(verdict: Verdict) -> Outcome:
-    """What must recur for a failure to count as the same one."""
-    is_in_the_values = verdict.parts and verdict.problem not in ("changed", "state")
-    return Outcome("exactly", "" if is_in_the_values else verdict.message, verdict.parts)
-
-
-def matches(question: Question, case: Case, verdict: Verdict, known: Outcome) -> bool:
-    if verdict.passed or _gist(outcome_of(verdict).message, verdict) != _gist(
-        known.message, verdict
-    ):
-        return False
-    target = question.targets[case.name]
-    with np.errstate(all="ignore"):
-        for name, wrong in known.parts.items():
-            gap = distance(verdict.parts.get(name, ""), wrong)
-            if gap > case.tolerances[name] and gap > _leeway(wrong, target[name]):
-                return False
-    return True
-
-
-def _gist(message: str, verdict: Verdict) -> object:
-    """Of an exception, its opening words and its numbers: NumPy's versions reword the rest."""
-    if verdict.problem != "error":
-        return message
-    return message.split()[:5], re.findall(r"\d+", message)
-
-
-def _leeway(wrong: Plain, expected: Plain) -> float:
-    """Answers share a mistake when they are far closer to each other than to the truth."""
-    if not isinstance(wrong, np.ndarray) or wrong.dtype.kind != "f":
-        return 0.0
-    size = float(np.abs(wrong[np.isfinite(wrong)]).max(initial=0))
-    return min(1e-3 * distance(wrong, expected), 1e-6 * size)
 
 
 def _pattern(question: Question, judged: Sequence[Judged]) -> Diagnosis | None:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from .attempt import Attempt, Mark
-from .diagnose import Judged
+from .diagnose import diagnose
 from .frozen import Question
-from .judge import differences
+from .judge import Judged, differences
 from .kinds import RESULT
 from .pictures import picture
 from .plain import Plain, describe
@@ -73,11 +73,12 @@ def visible_feedback(attempt: Attempt, question: Question, marks: list[Mark]) ->
 
 def advice(attempt: Attempt, question: Question, with_hidden: bool) -> tuple[str, str]:
     """The name of the mistake, where there is one, and the hint."""
-    if not attempt.failures(question, question.cases if with_hidden else question.visible):
+    cases = question.cases if with_hidden else question.visible
+    if not attempt.failures(question, cases):
         return "", ""
     if broken := attempt.broken_prerequisite(question, with_hidden):
         return "", f"Fix `{broken}` first: this answer uses it, and it fails its own checks."
-    diagnosis = attempt.diagnosis(question, with_hidden)
+    diagnosis = diagnose(question, attempt.judged(question, cases), attempt.facts(question))
     return (diagnosis.name, diagnosis.hint) if diagnosis else ("", "")
 
 
@@ -88,10 +89,8 @@ def smallest_failure(question: Question, judged: list[Judged]) -> Example | None
     # Any case that fits on a line or two is small enough, so the author's order decides there.
     item = min(failed, key=lambda i: max(16, sum(map(np.size, i.case.call.inputs.values()))))
     case, verdict = item.case, item.verdict
-    if (
-        verdict.problem in ("rule", "missing", "overwritten", "not started")
-        or question.kind.is_variable
-    ):
+    was_never_called = verdict.problem in ("rule", "missing", "overwritten", "not started")
+    if was_never_called or question.kind.is_variable:
         return Example("", verdict.message)
     call = "\n".join([*(_assignment(k, v) for k, v in case.call.inputs.items()), case.call.script])
     shown = {"line": item.seen.line, "call": call, "printed": item.seen.printed[:500]}

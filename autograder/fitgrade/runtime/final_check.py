@@ -8,15 +8,17 @@ from pathlib import Path
 
 from . import render
 from .attempt import Attempt
+from .brief import Brief
 from .cells import Cell, defined_name
+from .errors import GraderError, Unreadable
 from .feedback import Feedback
 from .frozen import FrozenAssignment
 from .live import history, statements_of
 from .local_worker import local_worker
-from .notebooks import Unreadable, read_notebook
-from .observe import Namespace
+from .notebooks import read_notebook
+from .own_code import Namespace
 from .own_files import imported_files, name_of
-from .replay import Brief, GraderError, replay
+from .replay import replay
 from .rules import Source
 from .scopes import Scope
 

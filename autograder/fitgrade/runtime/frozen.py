@@ -10,10 +10,6 @@ from .plain import Parts, decode, encode
 CASES_FILE = "tests/cases.json"
 
 
-class FitgradeError(Exception):
-    """A problem that the user can fix. Its message is shown without a traceback."""
-
-
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 10
@@ -100,6 +96,11 @@ class Question:
         return {case.name: self.kind.define(case.expected, case.expected) for case in self.cases}
 
     @cached_property
+    def members(self) -> dict[str, list[Case]]:
+        """The cases, by group."""
+        return {g.name: [case for case in self.cases if case.name in g.cases] for g in self.groups}
+
+    @cached_property
     def visible(self) -> tuple[Case, ...]:
         return tuple(case for case in self.cases if not case.hidden)
 
@@ -135,7 +136,7 @@ class FrozenAssignment:
         entry = decode(encode(self))
         for name, question in self.questions.items():
             entry["questions"][name]["kind"] = kind_to_json(question.kind)
-        return encode(entry, indent=0)
+        return encode(entry)
 
     @classmethod
     def from_json(cls, data: bytes) -> "FrozenAssignment":

@@ -2,14 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 from . import render
 from .attempt import Attempt
 from .feedback import Feedback, visible_feedback
 from .frozen import CASES_FILE
 from .live import live_attempt, load_assignment
-from .observe import Namespace
+from .otter_files import load_tests
+from .own_code import Namespace
 from .render import Result
 
 _WHILE_GRADING = Result(True, "Checks do nothing while a notebook is being graded.")
@@ -28,9 +28,6 @@ class Grader:
     def __init__(self) -> None:
         if is_being_graded():
             return
-        # Otter is slow to import: pay for it here, and not at the first check.
-        from otter.test_files import ExceptionTestFile
-
         self._home = Path.cwd()  # where the notebook is, even after a later `%cd`
         release = Path(__file__).parents[2]
         self._folder = release if (release / CASES_FILE).exists() else self._home
@@ -39,10 +36,7 @@ class Grader:
                 f"{CASES_FILE} is missing. Unzip the whole release and keep the notebook in it."
             )
         self._assignment = load_assignment(self._folder)
-        self._tests: dict[str, Any] = {
-            name: ExceptionTestFile.from_file(self._folder / "tests" / f"{name}.py")
-            for name in self._assignment.questions
-        }
+        self._tests = load_tests(self._assignment, lambda path: (self._folder / path).read_bytes())
 
     def check(self, question: str, global_env: Namespace | None = None) -> Result:
         """Run one question's visible cases."""

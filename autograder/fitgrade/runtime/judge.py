@@ -47,6 +47,13 @@ class Verdict:
         return self.message if self.problem in FAULTS else PROBLEMS.get(self.problem, "Passed.")
 
 
+@dataclass(frozen=True)
+class Judged:
+    case: Case
+    seen: Observation
+    verdict: Verdict
+
+
 class _Observed(dict[str, Plain]):
     """Parts from a worker, which may have left any of them out."""
 
@@ -66,7 +73,7 @@ def judge(question: Question, case: Case, seen: Observation, limits: Limits) -> 
             message = f"Your code changed its argument {' and '.join(changed)}."
             return Verdict("changed", message, parts=verdict.parts)
         is_repeated = verdict.passed and case.call.twice
-        if is_repeated and not _judge_parts(question, case, seen.again or {}).passed:
+        if is_repeated and not _judge_parts(question, case, seen.again).passed:
             return Verdict("state", PROBLEMS["state"], parts=verdict.parts)
     return verdict
 
@@ -96,7 +103,7 @@ def distance(actual: Plain, expected: Plain) -> float:
     """The largest absolute difference. Infinite where two values cannot be compared."""
     if not isinstance(actual, np.ndarray) or not isinstance(expected, np.ndarray):
         return 0.0 if type(actual) is type(expected) and actual == expected else math.inf
-    if actual.shape != expected.shape or (actual.dtype.kind == "b" != expected.dtype.kind):
+    if actual.shape != expected.shape or (actual.dtype == bool and expected.dtype != bool):
         return math.inf
     if actual.tobytes() == expected.tobytes() and actual.dtype == expected.dtype:
         return 0.0

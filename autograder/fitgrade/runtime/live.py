@@ -8,7 +8,8 @@ from pathlib import Path
 from .attempt import Attempt
 from .cells import Cell, parse_cell
 from .frozen import CASES_FILE, Case, FrozenAssignment, Question
-from .observe import Namespace, Observation, Subject, observe
+from .observe import Observation, Subject, observe
+from .own_code import Namespace
 from .rules import Facts, Source
 
 

@@ -8,6 +8,7 @@ from importlib.util import decode_source
 from typing import Any
 
 from .cells import Cell, fingerprint
+from .errors import Unreadable
 
 MAX_NOTEBOOK_BYTES = 70 << 20
 """One emoji makes its text four times this in memory, and Gradescope gives 768 MB."""
@@ -17,10 +18,6 @@ MAX_CELLS = 5_000
 
 _CELL_MARKER = re.compile(r"^# ?(?:In ?\[[\d ]*\]:|%%).*\n", re.MULTILINE)
 _DEFINITION_START = re.compile(r"(?<=\n\n)(?=def |class |@\w)")
-
-
-class Unreadable(Exception):
-    """An upload that cannot be graded. The message gives the cause."""
 
 
 @dataclass(frozen=True)

@@ -2,25 +2,20 @@
 
 import ast
 import io
-import linecache
-import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache, partial
-from pathlib import Path
-from traceback import walk_tb
-from types import CodeType, FrameType, ModuleType
+from types import CodeType
 from typing import Any
 
 from numpy import errstate, ndarray
 
+from .ban_watch import BanWatch
 from .frozen import Call
 from .kinds import RESULT, Kind
+from .own_code import Namespace, error_text, student_line
 from .plain import MAX_TEXT, Parts, clean
-
-Namespace = dict[str, Any]
 
 FAULTS = {
     "missing": "`{name}` is not defined. Run the cell that defines it, and keep its name.",
@@ -45,7 +40,7 @@ class Observation:
     """The student's own line that raised `error`."""
     changed: tuple[str, ...] = ()
     printed: str = ""
-    again: Parts | None = None
+    again: Parts = field(default_factory=dict)
     """What a second call gave, where the case asks for one."""
 
 
@@ -88,13 +83,13 @@ def observe(subject: Subject, call: Call, namespace: Namespace) -> Observation:
 
     printed, inputs = Printed(), _fresh(call.inputs)
     parts: Parts = {}
-    again = None
+    again: Parts = {}
     with (
         redirect_stdout(printed),
         redirect_stderr(Printed()),
         warnings.catch_warnings(),
         errstate(all="ignore"),
-        _watching_bans(subject, namespace) as banned_calls,
+        BanWatch(subject.bans, subject.libraries, namespace) as banned_calls,
     ):
         warnings.simplefilter("ignore")
         try:
@@ -112,7 +107,6 @@ def observe(subject: Subject, call: Call, namespace: Namespace) -> Observation:
             if not parts:
                 line = student_line(error, namespace)
                 return Observation(error=error_text(error), line=line, printed=clean(printed.text))
-            again = {}
     if banned_calls:
         return Observation(fault="banned")
     return Observation(parts, changed=changed, printed=clean(printed.text), again=again)
@@ -160,67 +154,3 @@ def _compile(script: str) -> list[tuple[str | None, CodeType]]:
         else:
             steps.append((None, compile(ast.Module([node], []), "<case>", "exec")))
     return steps
-
-
-def error_text(error: BaseException) -> str:
-    try:
-        message = str(error)
-    except Exception:  # the student's own __str__
-        message = ""
-    return clean(f"{type(error).__name__}: {message}".rstrip(": "), 500)
-
-
-def student_line(error: BaseException, namespace: Namespace) -> str:
-    """The innermost line of the student's own code on an exception's way up."""
-    for frame, number in reversed(list(walk_tb(error.__traceback__))):
-        if _is_students(frame, namespace):
-            code = frame.f_code
-            text = linecache.getline(code.co_filename, number or 0).strip()
-            return clean(text if code.co_name == "<module>" else f"in {code.co_name}: {text}", 300)
-    return ""
-
-
-def _is_students(frame: FrameType, namespace: Namespace) -> bool:
-    return frame.f_globals is namespace or is_beside_notebook(frame.f_globals)
-
-
-def is_beside_notebook(module_globals: Namespace) -> bool:
-    """Whether a module is one of the student's own files."""
-    top_level = str(module_globals.get("__name__", "")).partition(".")[0]
-    file = module_globals.get("__file__")
-    if not file or top_level == "fitgrade":
-        return False
-    return any(
-        Path(file).is_relative_to(Path(own).absolute()) for own in (top_level, f"{top_level}.py")
-    )
-
-
-@contextmanager
-def _watching_bans(subject: Subject, namespace: Namespace) -> Iterator[list[str]]:
-    """Note calls of banned functions that reading the code cannot find, as through `eval`."""
-    calls: list[str] = []
-
-    def watched(name: str, function: Callable[..., object], /, *args: Any, **kwargs: Any) -> object:
-        if _is_students(sys._getframe(1), namespace):
-            calls.append(name)
-        return function(*args, **kwargs)
-
-    holders = _holders(subject.bans, subject.libraries)
-    originals = [getattr(module, name) for module, name in holders]
-    for (module, name), function in zip(holders, originals, strict=True):
-        setattr(module, name, partial(watched, name, function))
-    try:
-        yield calls
-    finally:
-        for (module, name), function in zip(holders, originals, strict=True):
-            setattr(module, name, function)
-
-
-@cache
-def _holders(bans: tuple[str, ...], libraries: tuple[str, ...]) -> list[tuple[ModuleType, str]]:
-    return [
-        (module, ban)
-        for ban in bans
-        for name, module in list(sys.modules.items())
-        if name.startswith(libraries) and callable(getattr(module, "__dict__", {}).get(ban))
-    ]

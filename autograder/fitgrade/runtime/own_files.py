@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from .errors import Unreadable
 from .frozen import FrozenAssignment
-from .notebooks import Unreadable, read_notebook
-from .observe import Namespace
+from .notebooks import read_notebook
+from .own_code import Namespace
 
 _UNREACHABLE = (
     "The saved notebook cannot be reached from here, so it was not rerun and no zip was made.",

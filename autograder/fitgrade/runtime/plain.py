@@ -4,7 +4,7 @@ import numbers
 from base64 import b64decode, b64encode
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
-from json import JSONDecoder, dumps
+from json import JSONDecoder, JSONEncoder
 from typing import Any
 
 # Imported by name, so that a notebook that patches `np` does not reach them.
@@ -104,9 +104,9 @@ def clean(text: str, limit: int = MAX_TEXT) -> str:
     return kept + "..." if len(text) > limit else kept
 
 
-def encode(message: object, indent: int | None = None) -> bytes:
+def encode(message: object) -> bytes:
     """Strict JSON for dataclasses and plain data. Arrays keep every bit."""
-    return dumps(message, default=_to_json, allow_nan=False, indent=indent).encode("ascii")
+    return _ENCODER.encode(message).encode("ascii")
 
 
 def decode(data: bytes) -> Any:
@@ -136,4 +136,5 @@ def _from_json(entry: dict[str, Any]) -> object:
     return entry
 
 
+_ENCODER = JSONEncoder(default=_to_json, allow_nan=False, check_circular=False)
 _DECODER = JSONDecoder(object_hook=_from_json)

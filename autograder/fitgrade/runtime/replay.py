@@ -6,13 +6,13 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Protocol
 
 from .attempt import Attempt
+from .brief import Brief
 from .cells import Cell
+from .errors import GraderError
 from .frozen import FrozenAssignment
-from .kinds import kind_to_json
 from .observe import Observation
 from .plain import encode
 from .replies import MAX_REPLY_BYTES, BadReply, read_reply
@@ -22,6 +22,7 @@ TICK = 0.1
 HURRIED_SECONDS = 0.5
 """A statement's limit, once the cells have used a quarter of the deadline."""
 MAX_LOST_STATEMENTS = 40
+MAX_NOTES = 20
 MAX_CRASHES = 3
 """Per question. Its remaining cases then fail without being run."""
 WALL_BACKSTOP = 20
@@ -32,10 +33,6 @@ _LOST = {
     "memory": "ran past the memory limit of {memory} MB",
     "resources": "ran past the limit on files or threads",
 }
-
-
-class GraderError(Exception):
-    """A fault of the grader or its machine. It must never become a student's zero."""
 
 
 class Worker(Protocol):
@@ -58,43 +55,6 @@ StartWorker = Callable[[], AbstractContextManager[Worker]]
 class _Stopped(Exception):
     def __init__(self, fault: str) -> None:
         self.fault = fault
-
-
-class Brief:
-    """What workers are told of an assignment, encoded once for a whole class."""
-
-    def __init__(self, assignment: FrozenAssignment) -> None:
-        self.assignment = assignment
-
-    @cached_property
-    def job(self) -> dict[str, object]:
-        assignment = self.assignment
-        return {
-            "imports": assignment.imports,
-            "kinds_source": assignment.kinds_source,
-            "libraries": assignment.settings.libraries,
-            "questions": {
-                name: {
-                    "kind": kind_to_json(question.kind),
-                    "bans": question.bans,
-                    "stub": question.stub,
-                }
-                for name, question in assignment.questions.items()
-            },
-        }
-
-    @cached_property
-    def batches(self) -> list[dict[tuple[str, str], bytes]]:
-        """The visible calls, then the hidden ones, by question and case."""
-        return [
-            {
-                (name, case.name): encode([name, case.call])
-                for name, question in self.assignment.questions.items()
-                for case in question.cases
-                if case.hidden == hidden
-            }
-            for hidden in (False, True)
-        ]
 
 
 @dataclass
@@ -276,9 +236,6 @@ class _Supervisor:
             self.record.seen.setdefault((question, case.name), Observation(fault=fault))
 
     def _note(self, note: str) -> None:
-        if (
-            not self._notes_are_final
-            and len(self.record.notes) < 20
-            and note not in self.record.notes
-        ):
-            self.record.notes.append(note)
+        notes = self.record.notes
+        if not self._notes_are_final and len(notes) < MAX_NOTES and note not in notes:
+            notes.append(note)

@@ -60,16 +60,20 @@ def _parts(entry: dict[str, object]) -> Parts:
     }
 
 
+_FIELDS: dict[str, Any] = {
+    "parts": _parts,
+    "fault": _fault,
+    "error": _text,
+    "line": _text,
+    "changed": lambda names: tuple(map(_text, names[:50])),
+    "printed": _text,
+    "again": _parts,
+}
+
+
 def _observation(entry: dict[str, Any]) -> Observation:
-    return Observation(
-        parts=_parts(entry["parts"]),
-        fault="" if entry["fault"] == "" else _fault(entry["fault"]),
-        error=_text(entry["error"]),
-        line=_text(entry["line"]),
-        changed=tuple(map(_text, entry["changed"][:50])),
-        printed=_text(entry["printed"]),
-        again=None if entry["again"] is None else _parts(entry["again"]),
-    )
+    """Empty fields may be left out."""
+    return Observation(**{name: _FIELDS[name](value) for name, value in entry.items() if value})
 
 
 def _step(entry: list[Any]) -> tuple[int, int, str]:

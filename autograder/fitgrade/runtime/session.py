@@ -12,7 +12,8 @@ from types import MethodType, ModuleType
 from typing import Protocol
 
 from .cells import Cell, Definition, Statement, defined_name, is_untouched_stub, parse_cell
-from .observe import Printed, error_text, is_beside_notebook, student_line
+from .observe import Printed
+from .own_code import error_text, is_beside_notebook, student_line
 from .plain import clean
 from .rules import Source
 from .shell import Shell

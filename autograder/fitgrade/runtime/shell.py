@@ -13,6 +13,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
+from .blind_figures import blind_matplotlib, nothing
 from .cells import Statement
 
 # None of these defines anything that an answer could need.
@@ -20,10 +21,6 @@ _IDLE_MAGICS = """
     aimport autoreload bash conda debug gui javascript js load_ext mamba matplotlib pdb pinfo
     pinfo2 pip reload_ext reset script sh timeit uv
 """.split()
-
-
-def _nothing(*args: object, **kwargs: object) -> None:
-    pass
 
 
 class Shell(InteractiveShell):
@@ -45,7 +42,7 @@ class Shell(InteractiveShell):
     def ask_exit(self) -> None:
         raise SystemExit
 
-    system = enable_gui = enable_matplotlib = _nothing
+    system = enable_gui = enable_matplotlib = nothing
 
 
 def start_shell() -> Shell:
@@ -55,24 +52,10 @@ def start_shell() -> Shell:
     for name in _IDLE_MAGICS:
         shell.register_magic_function(lambda *_: None, "line_cell", name)
     shell.builtin_trap.activate()
-    sys.breakpointhook = pdb.set_trace = _nothing
-    _blind_matplotlib()
+    sys.breakpointhook = pdb.set_trace = nothing
+    blind_matplotlib()
     # BLAS takes its buffers on first use, and they should not count as the student's memory.
     np.linalg.svd(np.ones((128, 128)) @ np.ones((128, 128)))
     libraries = ("builtins", "math", "matplotlib.pyplot", "numpy", "numpy.linalg")
     shell.pristine = [(names, names.copy()) for names in (vars(sys.modules[m]) for m in libraries)]
     return shell
-
-
-def _blind_matplotlib() -> None:
-    """Figures are built, since answers are judged on them, but never laid out or drawn."""
-    import matplotlib.pyplot as plt
-    from matplotlib.figure import Figure
-
-    plt.switch_backend("agg")
-    for name in ("ginput", "ion", "pause", "waitforbuttonpress"):
-        setattr(plt, name, _nothing)
-    for name in ("savefig", "show", "tight_layout"):
-        setattr(Figure, name, _nothing)
-    plt.savefig = _nothing
-    plt.show = lambda *args, **kwargs: plt.close("all")

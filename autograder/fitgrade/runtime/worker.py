@@ -18,8 +18,8 @@ import numpy as np
 from .cells import Cell
 from .frozen import Call
 from .kinds import kind_from_json
-from .observe import Observation, Printed, Subject, observe
-from .plain import Odd, Parts, decode, encode
+from .observe import Printed, Subject, observe
+from .plain import Odd, decode, encode
 from .replies import MAX_REPLY_BYTES
 from .session import Session
 from .shell import Shell, start_shell
@@ -36,10 +36,10 @@ class _Worker:
         self._skip: set[tuple[int, int]] = set()
 
     def send(self, **message: object) -> None:
-        data = encode(message) + b"\n"
-        if len(data) > MAX_REPLY_BYTES and isinstance(seen := message.get("seen"), Observation):
-            too_large: Parts = dict.fromkeys(seen.parts, Odd("far too large"))
-            data = encode({"seen": Observation(too_large)}) + b"\n"
+        self._write(encode(message))
+
+    def _write(self, line: bytes) -> None:
+        data = line + b"\n"
         while data:
             data = data[write(self._outgoing, data) :]
 
@@ -52,7 +52,7 @@ class _Worker:
     def demand_headroom(self, size: int = HEADROOM_BYTES) -> None:
         """Blame the step that used up memory or descriptors, even if it caught the error."""
         try:
-            mmap.mmap(-1, size).close()
+            mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()  # a shared map is slower
         except (OSError, MemoryError):
             self.give_up("memory")
         try:
@@ -92,7 +92,10 @@ class _Worker:
         if seen.fault == "memory":
             self.give_up("memory")
         self.demand_headroom(HEADROOM_BYTES // 3)
-        self.send(seen=seen)
+        reply = encode({"seen": {field: value for field, value in vars(seen).items() if value}})
+        if len(reply) >= MAX_REPLY_BYTES:
+            reply = encode({"seen": {"parts": dict.fromkeys(seen.parts, Odd("far too large"))}})
+        self._write(reply)
 
 
 def serve(shell: Shell, incoming: int, outgoing: int) -> NoReturn:

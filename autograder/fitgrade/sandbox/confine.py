@@ -49,11 +49,8 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def _syscall_filter() -> seccomp.SyscallFilter:
-    rules, allow, arg = (
-        seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM)),
-        seccomp.ALLOW,
-        seccomp.Arg,
-    )
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    allow, arg = seccomp.ALLOW, seccomp.Arg
     for name in _SYSCALLS:
         rules.add_rule(allow, name)
     for name, flags in (("open", 1), ("openat", 2)):

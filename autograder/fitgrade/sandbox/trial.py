@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from ..runtime.brief import Brief
 from ..runtime.cells import Cell
-from ..runtime.frozen import Call, Case, FitgradeError, FrozenAssignment, Limits, Question, Settings
+from ..runtime.errors import FitgradeError, GraderError
+from ..runtime.frozen import Call, Case, FrozenAssignment, Limits, Question, Settings
 from ..runtime.kinds import RESULT, Kind
-from ..runtime.replay import Brief, GraderError, replay
-from .lanes import WAYS_FORWARD, Sandbox
+from ..runtime.replay import replay
+from .sandbox import WAYS_FORWARD, Sandbox
 
 _TRIAL = """
 import os, socket
@@ -77,10 +79,7 @@ def _samples(secrets: list[Path]) -> Iterator[Path]:
             subfolders[:] = [
                 name for name in subfolders if not Path(folder, name, "pyvenv.cfg").exists()
             ]
-            if files := [
-                name
-                for name in names
-                if Path(folder, name).is_file() and not Path(folder, name).is_symlink()
-            ]:
-                yield Path(folder, min(files))
+            paths = (Path(folder, name) for name in names)
+            if files := [path for path in paths if path.is_file() and not path.is_symlink()]:
+                yield min(files)
                 break

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..runtime import worker
+from ..runtime.ban_watch import MODULES
 from ..runtime.local_worker import WORKER_ENVIRONMENT
 from ..runtime.plain import encode
 from ..runtime.plots import Plot
@@ -39,9 +40,12 @@ CHANNEL = 3
 
 
 def main() -> None:
-    plan = json.load(sys.stdin)
-    gc.disable()
+    plan = json.loads(sys.stdin.readline())
     shell = _warm_up()
+    for statement in json.loads(sys.stdin.readline() or "[]"):
+        with suppress(Exception):  # a worker runs it again, and reports the failure
+            exec(statement, {})
+    MODULES.build()
     confine = None
     if plan["mode"] != "none":
         from .confine import Confinement
@@ -51,7 +55,7 @@ def main() -> None:
         sys.path[:] = [p for p in sys.path if any(map(Path(p).is_relative_to, plan["trees"]))]
     os.environ.clear()
     gc.freeze()  # or each worker's first collection would copy every page
-    gc.enable()
+    gc.enable()  # off since the start, as imports leave little garbage
     first, *others = plan["lanes"]
     mine = next((lane for lane in others if os.fork() == 0), first)
     for lane in plan["lanes"]:

@@ -1,0 +1,49 @@
+"""In a worker, figures are built, since answers are judged on them, but nobody sees them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+_TICK_LISTS = ("majorTicks", "minorTicks")
+
+
+def nothing(*args: object, **kwargs: object) -> None:
+    pass
+
+
+def blind_matplotlib() -> None:
+    """Nothing is laid out, drawn or waited for."""
+    import matplotlib.pyplot as plt
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+    plt.switch_backend("agg")
+    for name in ("ginput", "ion", "pause", "savefig", "waitforbuttonpress"):
+        setattr(plt, name, nothing)
+    for name in ("savefig", "show", "tight_layout"):
+        setattr(Figure, name, nothing)
+    plt.show = lambda *args, **kwargs: plt.close("all")
+    for name in ("set_clip_path", "set_tick_params"):
+        setattr(Axis, name, _without_making_ticks(getattr(Axis, name)))
+
+
+def _without_making_ticks(method: Callable[..., Any]) -> Callable[..., Any]:
+    """A new Axes makes its ticks only to switch them on and off, which is 40% of its cost.
+
+    An Axis keeps these settings, and makes its ticks from them when somebody asks for one.
+    """
+
+    @wraps(method)
+    def lazily(axis: object, *args: object, **settings: object) -> Any:
+        # Only a tick can reject a bad colour or size, so anything but switches needs one.
+        if not all(isinstance(v, bool) for key, v in settings.items() if key != "which"):
+            return method(axis, *args, **settings)
+        unmade = [name for name in _TICK_LISTS if name not in vars(axis)]
+        vars(axis).update({name: [] for name in unmade})
+        try:
+            return method(axis, *args, **settings)
+        finally:
+            for name in unmade:
+                vars(axis).pop(name, None)
+
+    return lazily

@@ -1,0 +1,122 @@
+"""Start the warm parent, and lay out what its workers may read."""
+
+import compileall
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from ..runtime.errors import FitgradeError
+from ..runtime.local_worker import WORKER_ENVIRONMENT, write_files
+from .lanes import Lane
+from .policy import Mode, available_mode, build_jail, library_trees, python_trees, without
+from .scratch import remove_tree
+
+# Needed to find and load the libraries, and cleared before the first fork.
+_INHERITED = (
+    "HOME",
+    "LD_LIBRARY_PATH",
+    "MPLCONFIGDIR",
+    "OPENBLAS_CORETYPE",
+    "OPENBLAS_L2_SIZE",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONHOME",
+    "PYTHONUSERBASE",
+    "TMPDIR",
+    "XDG_CACHE_HOME",
+)
+
+WAYS_FORWARD = (
+    "Grade on Linux 5.13 or newer (on Windows, in WSL 2), as root in a Linux container, or on "
+    "Gradescope. If you trust every submission with all of your files, pass --no-sandbox."
+)
+
+
+class Sandbox(ExitStack):
+    """A warm parent with one lane per job. It warms up while the caller does other things."""
+
+    def __init__(
+        self, lanes: int, secrets: Sequence[Path], confined: bool, jail: Path | None = None
+    ) -> None:
+        super().__init__()
+        self.mode: Mode = "none"
+        if confined:
+            self.mode, reason = available_mode()
+            if self.mode == "none":
+                raise FitgradeError(
+                    f"Student code cannot be confined here: {reason}. {WAYS_FORWARD}"
+                )
+        self.secrets = [secret.resolve() for secret in secrets]
+        is_jailed = self.mode == "user"
+        self.work = Path(tempfile.mkdtemp(prefix="fitgrade-", dir=jail if is_jailed else None))
+        self.callback(remove_tree, self.work)
+        pairs = [socket.socketpair() for _ in range(lanes)]
+        trees = [*python_trees(), *library_trees()]
+        self._start(
+            {
+                "mode": self.mode,
+                "lanes": [theirs.fileno() for _, theirs in pairs],
+                "trees": [str(tree) for tree in trees if tree.is_dir()],
+                "readable": list(map(str, without(trees, self.secrets))),
+                "work": str(self.work),
+                "jail": str(jail or self.work),
+            },
+            [theirs for _, theirs in pairs],
+        )
+        self.lanes = [Lane(self.enter_context(ours), self.work) for ours, _ in pairs]
+        if is_jailed and not jail:
+            build_jail(self.work, without(python_trees(), self.secrets))
+        for folder in (self.work, self.work / "scratch"):
+            folder.mkdir(exist_ok=True)
+            folder.chmod(0o711 if is_jailed else 0o700)
+
+    def _start(self, plan: dict[str, object], ends: list[socket.socket]) -> None:
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        # The grader's own import path, less the folder that it was started in.
+        path = [entry for entry in sys.path[1:] if entry] + [str(Path(__file__).parents[2])]
+        start = f"import gc, sys; gc.disable(); sys.path[:] = {path!r}\n"
+        start += f"from {__package__}.warm_parent import main; main()"
+        process = subprocess.Popen(
+            [sys.executable, "-c", start],
+            cwd="/",
+            env=inherited | WORKER_ENVIRONMENT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            pass_fds=[end.fileno() for end in ends],
+            start_new_session=True,  # Ctrl-C is for the grader, which then closes the lanes
+        )
+        self.callback(_await, process)
+        for end in ends:
+            end.close()
+        assert process.stdin
+        self._orders = self.enter_context(process.stdin)
+        self._order(plan)
+
+    def _order(self, message: object) -> None:
+        with suppress(BrokenPipeError):  # the first request for a worker reports it
+            self._orders.write(json.dumps(message).encode() + b"\n")
+
+    def publish(self, files: Mapping[str, bytes], library_imports: Sequence[str]) -> None:
+        """Give the warm parent what is public of an assignment. It forks no worker before this."""
+        self._order(library_imports)
+        self._orders.close()
+        public = self.work / "public"
+        public.mkdir()
+        write_files(public, files)
+        compileall.compile_dir(public, quiet=2)
+        for path in (public, *public.rglob("*")):
+            path.chmod(0o755)
+
+
+def _await(process: "subprocess.Popen[bytes]") -> None:
+    try:
+        process.wait(2)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
