@@ -32,7 +32,10 @@ SCRATCH = [
 def write_class(
     folder: Path, sampler: Sampler, size: int, seed: int, untidy: bool = False
 ) -> list[Path]:
-    """Distinct notebooks with right, wrong and slow answers. Untidy ones have 2 MB of outputs."""
+    """Distinct notebooks with right, wrong and slow answers.
+
+    Untidy ones have the same answers, with scratch cells, plots and 2 MB of outputs.
+    """
     folder.mkdir(parents=True)
     rng = np.random.default_rng(seed)
     picture = base64.b64encode(rng.bytes(300_000)).decode()
@@ -85,11 +88,12 @@ def in_release(folder: Path) -> Iterator[None]:
     sys.path.pop()
 
 
-def floor(frozen: FrozenAssignment, folder: Path, notebooks: list[Path]) -> float:
-    """Seconds per notebook for its cells and cases alone, in this warm and unconfined process."""
+def floors(frozen: FrozenAssignment, folder: Path, notebooks: list[Path]) -> list[float]:
+    """Each notebook's seconds for its cells and cases alone, in this warm, unconfined process."""
+    seconds = []
     with in_release(folder):
-        run_cases(frozen, run_cells(frozen, notebooks[0]))
-        start = time.perf_counter()
-        for notebook in notebooks:
+        for notebook in [notebooks[0], *notebooks]:  # the first run only warms up
+            start = time.perf_counter()
             run_cases(frozen, run_cells(frozen, notebook))
-        return (time.perf_counter() - start) / len(notebooks)
+            seconds.append(time.perf_counter() - start)
+    return seconds[1:]

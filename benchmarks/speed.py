@@ -31,6 +31,9 @@ from fitgrade.release.samples import Sampler
 from fitgrade.release.verify import verify
 from fitgrade.runtime import Grader
 
+SLOW = 0.5
+"""Seconds of a notebook's own code."""
+
 
 @dataclass
 class Bench:
@@ -58,17 +61,26 @@ class Bench:
         command = [*PYTHON, "otter", "run", "-a", self.zip, "-o", self.work, notebook]
         return timed(command, one_core=one_core).seconds
 
-    def beside_otter(self, notebooks: list[Path], sample: int) -> tuple[float, float]:
-        """Seconds per notebook for each grader, on one core. Their scores must agree."""
-        ours = self.grade(notebooks[0].parent, 1, one_core=True).seconds / len(notebooks)
+    def beside_otter(
+        self, notebooks: list[Path], floors: list[float], sample: int
+    ) -> tuple[float, float]:
+        """Seconds per notebook for each grader, on one core."""
+        ours = self.grade(notebooks[0].parent, 1, one_core=True).seconds
+        # A few slow notebooks can decide the mean, so Otter grades all of those.
+        slow = [path for path, floor in zip(notebooks, floors, strict=True) if floor > SLOW]
+        quick = [path for path in notebooks if path not in slow]
+        theirs = sum(map(self.otter_agreeing, slow))
+        theirs += len(quick) * fmean(map(self.otter_agreeing, quick[:sample]))
+        return ours / len(notebooks), theirs / len(notebooks)
+
+    def otter_agreeing(self, notebook: Path) -> float:
+        """Otter's seconds on one core. Its scores must equal those of our last run."""
+        seconds = self.otter(notebook, one_core=True)
         grades = {line["student"]: line for line in read_csv(self.work / "out/grades.csv")}
-        theirs = []
-        for notebook in notebooks[:sample]:
-            theirs.append(self.otter(notebook, one_core=True))
-            for test in json.loads((self.work / "results.json").read_bytes())["tests"][1:]:
-                if abs(test["score"] - float(grades[notebook.stem][test["name"]])) > 1e-4:
-                    raise SystemExit(f"The graders disagree on {test['name']} in {notebook}.")
-        return ours, fmean(theirs)
+        for test in json.loads((self.work / "results.json").read_bytes())["tests"][1:]:
+            if abs(test["score"] - float(grades[notebook.stem][test["name"]])) > 1e-4:
+                raise SystemExit(f"The graders disagree on {test['name']} in {notebook}.")
+        return seconds
 
     def cold(self, one_core: bool) -> float:
         root = self.work / "autograder"
@@ -103,78 +115,52 @@ def time_classes(
     benches: list[Bench], size: int, sample: int, seed: int, nbgrader: str | None
 ) -> None:
     heading(
-        "class",
-        "fitgrade",
-        "`otter run`",
-        "ratio",
-        "nbgrader",
-        "ratio",
-        "floor",
-        "over floor",
-        "2 jobs",
+        "class | fitgrade | `otter run` | ratio | nbgrader | ratio | floor | over floor | 2 jobs"
     )
-    ratios = []
+    ratios, floors = [], {}
     for bench in benches:
         notebooks = classes.write_class(bench.work / "class", bench.sampler, size, seed)
-        ours, otter = bench.beside_otter(notebooks, sample)
-        floor = classes.floor(bench.frozen, bench.student, notebooks)
+        floors[bench.id] = classes.floors(bench.frozen, bench.student, notebooks)
+        ours, otter = bench.beside_otter(notebooks, floors[bench.id], sample)
         one, two = (bench.grade(notebooks[0].parent, jobs).seconds for jobs in (1, 2))
         peer = ["not run", ""]
         if nbgrader:
             seconds = nbgrader_peer.seconds_per_notebook(
                 nbgrader, bench.work / "nb", bench.zip, bench.frozen, notebooks[: 2 * sample]
             )
-            peer = [ms(seconds), f"{seconds / ours:.0f}×"]
+            peer = beside(seconds, ours)
         ratios.append(otter / ours)
-        row(
-            bench.id,
-            ms(ours),
-            ms(otter),
-            f"{ratios[-1]:.0f}×",
-            *peer,
-            ms(floor),
-            f"{ours / floor:.1f}×",
-            f"{one / two:.2f}×",
-        )
-    row("geometric mean", "", "", f"**{geometric_mean(ratios):.0f}×**", *[""] * 5)
+        floor = fmean(floors[bench.id])
+        rest = ms(floor), f"{ours / floor:.1f}×", f"{one / two:.2f}×"
+        row(bench.id, ms(ours), *beside(otter, ours), *peer, *rest)
+    row("geometric mean", "", "", f"**{geometric_mean(ratios):.1f}×**", *[""] * 5)
 
-    heading("with scratch cells, plots and 2 MB of outputs", "fitgrade", "`otter run`", "ratio")
+    heading("with scratch cells, plots and 2 MB of outputs | fitgrade | `otter run` | ratio")
     for bench in benches:
-        notebooks = classes.write_class(
-            bench.work / "untidy", bench.sampler, size, seed + 1, untidy=True
-        )
-        ours, otter = bench.beside_otter(notebooks, max(1, sample // 2))
-        shutil.rmtree(bench.work / "untidy")
-        row(bench.id, ms(ours), ms(otter), f"{otter / ours:.0f}×")
+        folder = bench.work / "untidy"
+        notebooks = classes.write_class(folder, bench.sampler, size, seed, untidy=True)
+        ours, otter = bench.beside_otter(notebooks, floors[bench.id], max(1, sample // 2))
+        shutil.rmtree(folder)
+        row(bench.id, ms(ours), *beside(otter, ours))
+
+
+def beside(theirs: float, ours: float) -> list[str]:
+    return [ms(theirs), f"{theirs / ours:.0f}×"]
 
 
 def time_single_commands(benches: list[Bench]) -> None:
     heading(
-        "one notebook",
-        "`otter run`",
-        "`run_autograder`",
-        "faster",
-        "on one core",
-        "`release`",
-        "slower",
-        "a check adds",
+        "one notebook | `otter run` | `run_autograder` | faster | on one core "
+        "| `release` | slower | a check adds"
     )
     for bench in benches:
         otter, cold = bench.otter(bench.solution, one_core=False), bench.cold(one_core=False)
         pinned = bench.otter(bench.solution, one_core=True) / bench.cold(one_core=True)
-        release = bench.release_seconds
-        row(
-            bench.id,
-            ms(otter),
-            ms(cold),
-            f"{otter / cold:.1f}×",
-            f"{pinned:.1f}×",
-            ms(release),
-            f"{release / otter:.1f}×",
-            ms(bench.check_delay()),
-        )
+        gains = f"{otter / cold:.1f}×", f"{pinned:.1f}×"
+        release = ms(bench.release_seconds), f"{bench.release_seconds / otter:.1f}×"
+        row(bench.id, ms(otter), ms(cold), *gains, *release, ms(bench.check_delay()))
 
-    heading("start-up", "time", "of `import otter`")
+    heading("start-up | time | of `import otter`")
     importing = typical([sys.executable, "-c", "import otter"])
     for argument in ("--help", "list"):
         seconds = typical([*FITGRADE, argument])
@@ -182,7 +168,7 @@ def time_single_commands(benches: list[Bench]) -> None:
 
 
 def time_scaling(bench: Bench, size: int, seed: int) -> None:
-    heading(f"{bench.id}, 2 jobs", "time", "peak memory")
+    heading(f"{bench.id}, 2 jobs | time | peak memory")
     notebooks = classes.write_class(bench.work / "small", bench.sampler, size // 10, seed + 2)
     for copy in range(10):  # a repeat is graded anew, like any other file
         (bench.work / "large").mkdir(exist_ok=True)
@@ -197,7 +183,7 @@ def time_scaling(bench: Bench, size: int, seed: int) -> None:
 @click.command(help=__doc__)
 @click.argument("ids", nargs=-1)
 @click.option("--size", default=200, show_default=True, help="Notebooks in a class.")
-@click.option("--sample", default=4, show_default=True, help="How many of them Otter grades.")
+@click.option("--sample", default=4, show_default=True, help="Quick ones that Otter grades.")
 @click.option(
     "--largest", default=10_000, show_default=True, help="For the scaling rows; 0 skips them."
 )

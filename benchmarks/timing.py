@@ -44,8 +44,8 @@ def typical(command: Sequence[object], repeats: int = 3, one_core: bool = False)
     return median(timed(command, one_core=one_core).seconds for _ in range(repeats))
 
 
-def heading(*columns: str) -> None:
-    print(f"\n| {' | '.join(columns)} |\n|---{'|--:' * (len(columns) - 1)}|", flush=True)
+def heading(columns: str) -> None:
+    print(f"\n| {columns} |\n|---{'|--:' * columns.count('|')}|", flush=True)
 
 
 def row(*cells: object) -> None:

@@ -6,6 +6,8 @@ from ..authoring.questions import QuestionSpec
 from ..runtime.frozen import Call
 from ..runtime.observe import Observation, Subject, observe
 
+_AGAIN_SECONDS = 0.2
+
 
 class _OutOfTime(KeyboardInterrupt):
     pass
@@ -19,7 +21,8 @@ def run(spec: QuestionSpec, answer: object, call: Call, seconds: float) -> Obser
     namespace = {spec.name: answer}
     signal.signal(signal.SIGPROF, _interrupt)
     try:
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        # It repeats, since Python drops an exception that is raised in a finaliser.
+        signal.setitimer(signal.ITIMER_PROF, seconds, _AGAIN_SECONDS)
         try:
             return observe(Subject(spec.name, spec.kind), call, namespace)
         finally:
