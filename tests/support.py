@@ -1,6 +1,5 @@
 """What the tests share: running the command, and building notebooks and zips to grade."""
 
-import csv
 import json
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import nbformat
+from benchmarks.accuracy import read_csv
 
 from fitgrade.authoring.course import Course
 from fitgrade.release.bundle import autograder_zip, notebook_bytes
@@ -19,6 +19,8 @@ from fitgrade.release.verify import verify
 ROOT = Path(__file__).parents[1]
 IDS = ["design_matrix", "normal_equations", "rank_deficiency", "r_squared", "ridge", "lasso"]
 FITGRADE = [sys.executable, "-m", "fitgrade"]
+# In case a limit fails: no test may take more of the machine than this.
+OUTER_CAP = ["prlimit", f"--as={6 << 30}", f"--fsize={1 << 30}"]
 
 
 def fitgrade(*arguments, cwd=ROOT, prefix=(), expect=0, **options):
@@ -28,11 +30,6 @@ def fitgrade(*arguments, cwd=ROOT, prefix=(), expect=0, **options):
     assert done.returncode == expect, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done
-
-
-def read_csv(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 class Kit:

@@ -6,7 +6,7 @@ from importlib import metadata
 
 from support import IDS, ROOT
 
-from fitgrade.release.bundle import GRADER_REQUIREMENTS
+from fitgrade.release.requirements import GRADER_REQUIREMENTS
 
 PACKAGE = ROOT / "autograder/fitgrade"
 LAYERS = [

@@ -3,17 +3,22 @@
 import json
 import re
 import zipfile
+from contextlib import suppress
 
 import nbformat
 import pytest
 from support import ROOT, Kit, fitgrade, grade
 
 from fitgrade.authoring.course import Course
+from fitgrade.authoring.questions import QuestionSpec
 from fitgrade.release.leaks import refuse_leaks
 from fitgrade.release.otter_tests import test_files as otter_files
 from fitgrade.release.otter_tests import visible_only
+from fitgrade.release.timed_run import run
 from fitgrade.release.verify import verify
 from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.frozen import Call
+from fitgrade.runtime.kinds import Kind
 
 GUIDE = {
     path: text
@@ -88,6 +93,23 @@ split.hidden("five", z=[1, -1, -1, 1, -1])
         )
     graded = grade(softmax.write_zip(tmp_path / "a.zip"), tmp_path / "class", out=tmp_path / "out")
     assert (graded.scores("renamed")["split"], graded.scores("lumped")["split"]) == (2, 0)
+
+
+def with_libraries(*names):
+    return QUESTIONS, "number=7", f"number=7, libraries={['numpy', *names]}"
+
+
+def test_a_library_is_installed_under_its_packages_name(tmp_path):
+    fitgrade("release", cwd=write_course(tmp_path, [with_libraries("sklearn", "fractions")]))
+    zipped = zipfile.Path(tmp_path / "dist/instructor/softmax/autograder.zip", "requirements.txt")
+    for file in (zipped, tmp_path / "dist/student/softmax/requirements.txt"):
+        assert [line for line in file.read_text().split() if "=" not in line] == ["scikit-learn"]
+
+
+def test_a_library_that_no_package_provides_stops_the_release(tmp_path):
+    course = write_course(tmp_path, [with_libraries("scikit-learn")])
+    assert "name that it is imported by" in fitgrade("release", cwd=course, expect=1).stderr
+    assert not (tmp_path / "dist/student").exists()
 
 
 def test_init_then_new_gives_an_assignment_that_releases(tmp_path):
@@ -255,3 +277,12 @@ def test_a_leak_stops_the_release(tmp_path):
     root = write_course(tmp_path, [("student_template/softmax/old.py", "", GUIDE[SOLUTION])])
     assert "old.py would give away" in fitgrade("release", cwd=root, expect=1).stderr
     assert not (root / "dist/student").exists()
+
+
+def test_the_time_limit_at_release_outlasts_a_swallowed_interrupt():
+    def stubborn():
+        with suppress(KeyboardInterrupt):
+            sum(1 for _ in range(10**8))
+        return sum(1 for _ in range(10**8))
+
+    assert run(QuestionSpec("f", 1, Kind(), ""), stubborn, Call("f()", {}), 0.01).fault == "time"

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from support import grade, kit
+from support import OUTER_CAP, grade, kit
 
 from fitgrade.runtime.frozen import Limits
 
@@ -35,8 +35,7 @@ def test_misbehaving_classmates_change_no_score(tmp_path):
     for number in range(50):
         notebook = own.solution(after=[MISBEHAVIOUR[number % len(MISBEHAVIOUR)]])
         (tmp_path / f"mixed/{9 * number:03}-bad.ipynb").write_bytes(notebook)
-    cap = ["prlimit", f"--as={6 << 30}", f"--fsize={1 << 30}"]
-    mixed = grade(zip_path, tmp_path / "mixed", "--jobs", 3, out=tmp_path / "a", prefix=cap)
+    mixed = grade(zip_path, tmp_path / "mixed", "--jobs", 3, out=tmp_path / "a", prefix=OUTER_CAP)
     calm = grade(zip_path, tmp_path / "calm", "--jobs", 1, out=tmp_path / "b")
     alone = grade(zip_path, tmp_path / "mixed/010.ipynb", out=tmp_path / "c")
 

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
-from support import grade
+from support import OUTER_CAP, grade
 
 from fitgrade.runtime.frozen import Limits
 
@@ -17,8 +17,6 @@ RIGHT = "return np.array([ridge(Phi, t, lam) for lam in lambdas])"
 RIGHT_PATH = PATH.format(RIGHT)
 CALLERS = ["ridge", "ridge_path", "RidgeRegression", "LeastSquaresRegression", "select_lambda"]
 STUB = 'def ridge_path(Phi, t, lambdas):\n    raise NotImplementedError("ridge_path")'
-# In case a limit fails: no test may take more of the machine than this.
-OUTER_CAP = ["prlimit", f"--as={6 << 30}", f"--fsize={1 << 30}"]
 
 
 @dataclass

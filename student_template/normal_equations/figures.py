@@ -203,9 +203,11 @@ def show_pythagoras(project: Pair) -> None:
     overlap = np.abs(parts[-1, 1] @ polyvander(x, sizes[-1] - 1)).max()
 
     _, ax = plt.subplots(figsize=(7.2, 3.6), layout="constrained")
-    ax.bar(sizes, fitted, color=drawing.BLUE, label=r"$\Vert y \Vert^2$")
-    ax.bar(sizes, left_over, bottom=fitted, color=drawing.ORANGE, label=r"$\Vert e \Vert^2$")
-    ax.axhline(t @ t, color=drawing.BLACK, linestyle="--", label=r"$\Vert t \Vert^2$")
+    ax.bar(sizes, fitted, color=drawing.BLUE, label=r"$\Vert \mathbf{y} \Vert^2$")
+    ax.bar(
+        sizes, left_over, bottom=fitted, color=drawing.ORANGE, label=r"$\Vert \mathbf{e} \Vert^2$"
+    )
+    ax.axhline(t @ t, color=drawing.BLACK, linestyle="--", label=r"$\Vert \mathbf{t} \Vert^2$")
     ax.set(xlabel="number of polynomial columns M", ylabel="squared length")
-    ax.set_title(rf"At M = 8, the largest entry of $\Phi^\top e$ has size {overlap:.0e}")
+    ax.set_title(rf"At M = 8, the largest entry of $\Phi^\top \mathbf{{e}}$ has size {overlap:.0e}")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -103,6 +103,8 @@ class Assignment:
         hidden_results: Visibility = "after_published",
         daily_submissions: int | None = None,
     ) -> None:
+        if isinstance(libraries, str):
+            raise ValueError(f"libraries is a list of names: write libraries=[{libraries!r}].")
         if not 0 <= visible_share <= 1:
             raise ValueError("visible_share must lie between 0 and 1.")
         if not {visible_results, hidden_results} <= {*_VISIBILITIES}:

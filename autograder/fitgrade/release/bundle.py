@@ -18,20 +18,11 @@ from ..runtime.frozen import FrozenAssignment
 from .kernel import Kernel
 from .leaks import refuse_leaks
 from .otter_tests import test_files, visible_only
+from .requirements import GRADER_REQUIREMENTS, STUDENT_REQUIREMENTS, extra_libraries
 from .solution import solution_notebook
 
 Files = dict[str, bytes]
 
-STUDENT_REQUIREMENTS = {
-    "numpy": "numpy>=1.26,<3",
-    "matplotlib": "matplotlib>=3.8,<4",
-    "otter": "otter-grader>=7,<8",
-}
-GRADER_REQUIREMENTS = [
-    *STUDENT_REQUIREMENTS.values(),
-    "landlock==1.0.0.dev5",
-    "pyseccomp>=0.1.2,<0.2",
-]
 _PACKAGE = Path(__file__).parents[1]
 _FILES = Path(__file__).parent / "files"
 _EXECUTABLES = ("setup.sh", "run_autograder")
@@ -40,7 +31,7 @@ _EXECUTABLES = ("setup.sh", "run_autograder")
 def release_files(authored: Authored, frozen: FrozenAssignment, kernel: Kernel) -> Files:
     """Everything that `release` writes for one assignment, by path."""
     id, notebook = frozen.id, authored.template.notebook(frozen.questions)
-    requirements = STUDENT_REQUIREMENTS | {name: name for name in _extra_libraries(frozen)}
+    requirements = STUDENT_REQUIREMENTS | extra_libraries(frozen)
     beside = authored.template.files | test_files(visible_only(frozen))
     beside |= _framework("__init__.py", "runtime/*.py")
     folder = beside | {
@@ -71,7 +62,7 @@ def autograder_zip(authored: Authored, frozen: FrozenAssignment) -> bytes:
         {
             MANIFEST_FILE: json.dumps(manifest).encode(),
             "otter_config.json": json.dumps({"show_hidden": False}).encode(),
-            "requirements.txt": _lines([*GRADER_REQUIREMENTS, *_extra_libraries(frozen)]),
+            "requirements.txt": _lines([*GRADER_REQUIREMENTS, *extra_libraries(frozen).values()]),
             **{name: (_FILES / name).read_text("utf-8").encode() for name in _EXECUTABLES},
             **test_files(frozen),
             **{f"files/{name}": content for name, content in public.items()},
@@ -81,10 +72,6 @@ def autograder_zip(authored: Authored, frozen: FrozenAssignment) -> bytes:
 
 def notebook_bytes(notebook: Any) -> bytes:
     return f"{nbformat.writes(notebook)}\n".encode()
-
-
-def _extra_libraries(frozen: FrozenAssignment) -> list[str]:
-    return [name for name in frozen.settings.libraries if name not in STUDENT_REQUIREMENTS]
 
 
 def _standalone(notebook: Any, beside: Files, requirements: dict[str, str]) -> Any:

@@ -12,19 +12,23 @@ def nothing(*args: object, **kwargs: object) -> None:
 
 
 def blind_matplotlib() -> None:
-    """Nothing is laid out, drawn or waited for."""
+    """Nothing is laid out, clipped, drawn or waited for."""
     import matplotlib.pyplot as plt
+    from matplotlib.artist import Artist
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
     plt.switch_backend("agg")
-    for name in ("ginput", "ion", "pause", "savefig", "waitforbuttonpress"):
-        setattr(plt, name, nothing)
-    for name in ("savefig", "show", "tight_layout"):
-        setattr(Figure, name, nothing)
+    for owner, names in (
+        (plt, ("ginput", "ion", "pause", "savefig", "waitforbuttonpress")),
+        (Figure, ("savefig", "show", "tight_layout")),
+        (Artist, ("set_clip_path",)),
+        (Axis, ("set_clip_path",)),
+    ):
+        for name in names:
+            setattr(owner, name, nothing)
     plt.show = lambda *args, **kwargs: plt.close("all")
-    for name in ("set_clip_path", "set_tick_params"):
-        setattr(Axis, name, _without_making_ticks(getattr(Axis, name)))
+    Axis.set_tick_params = _without_making_ticks(Axis.set_tick_params)  # type: ignore[method-assign]
 
 
 def _without_making_ticks(method: Callable[..., Any]) -> Callable[..., Any]:
