@@ -15,7 +15,7 @@ def _as_nbgrader(path: Path, frozen: FrozenAssignment) -> Any:
     notebook = nbformat.read(path, 4)
     cells = [cell for cell in notebook.cells if "otter_ignore" not in cell.metadata.get("tags", [])]
     for cell in cells:
-        # nbgrader's students would not import Otter.
+        # nbgrader's students would not load Otter's tests.
         cell.source = cell.source.replace(
             "grader = Grader()", "from fitgrade.runtime import require"
         )

@@ -113,7 +113,8 @@ class Bench:
 
 def time_classes(
     benches: list[Bench], size: int, sample: int, seed: int, nbgrader: str | None
-) -> None:
+) -> dict[str, list[float]]:
+    """Returns each notebook's floor, by assignment."""
     heading(
         "class | fitgrade | `otter run` | ratio | nbgrader | ratio | floor | over floor | 2 jobs"
     )
@@ -134,10 +135,25 @@ def time_classes(
         rest = ms(floor), f"{ours / floor:.1f}×", f"{one / two:.2f}×"
         row(bench.id, ms(ours), *beside(otter, ours), *peer, *rest)
     row("geometric mean", "", "", f"**{geometric_mean(ratios):.1f}×**", *[""] * 5)
+    return floors
+
+
+def time_other_classes(
+    benches: list[Bench], floors: dict[str, list[float]], sample: int, seed: int
+) -> None:
+    heading("without its slow notebooks | left out | fitgrade | `otter run` | ratio")
+    for bench in (bench for bench in benches if max(floors[bench.id]) > SLOW):
+        notebooks = sorted((bench.work / "class").iterdir())
+        quick = dict(zip(notebooks, floors[bench.id], strict=True))
+        for path in [path for path in quick if quick[path] > SLOW]:
+            del quick[path]
+            path.unlink()
+        ours, otter = bench.beside_otter([*quick], [*quick.values()], sample)
+        row(bench.id, len(notebooks) - len(quick), ms(ours), *beside(otter, ours))
 
     heading("with scratch cells, plots and 2 MB of outputs | fitgrade | `otter run` | ratio")
     for bench in benches:
-        folder = bench.work / "untidy"
+        folder, size = bench.work / "untidy", len(floors[bench.id])
         notebooks = classes.write_class(folder, bench.sampler, size, seed, untidy=True)
         ours, otter = bench.beside_otter(notebooks, floors[bench.id], max(1, sample // 2))
         shutil.rmtree(folder)
@@ -168,7 +184,7 @@ def time_single_commands(benches: list[Bench]) -> None:
 
 
 def time_scaling(bench: Bench, size: int, seed: int) -> None:
-    heading(f"{bench.id}, 2 jobs | time | peak memory")
+    heading(f"{bench.id}, 2 jobs | time | peak memory of the largest process")
     notebooks = classes.write_class(bench.work / "small", bench.sampler, size // 10, seed + 2)
     for copy in range(10):  # a repeat is graded anew, like any other file
         (bench.work / "large").mkdir(exist_ok=True)
@@ -198,7 +214,8 @@ def main(
         compileall.compile_dir(tree, quiet=2)
     with tempfile.TemporaryDirectory() as work:
         benches = [Bench(id, Path(work, id)) for id in Course().select(ids)]
-        time_classes(benches, size, sample, seed, nbgrader)
+        floors = time_classes(benches, size, sample, seed, nbgrader)
+        time_other_classes(benches, floors, sample, seed)
         time_single_commands(benches)
         if largest:
             time_scaling(benches[0], largest, seed)

@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from ..runtime.frozen import Question
 from .pages import template
-from .tally import Tally, WrongAnswer
+from .tally import STRONG, Tally, WrongAnswer
 
 REPORT_FILE = "report.html"
 _BINS = 10
@@ -70,6 +70,7 @@ def report_page(tally: Tally) -> Iterator[bytes]:
         assignment=assignment,
         students=len(tally.rows),
         graded=len(totals),
+        strong=STRONG,
         mean=fmean(totals or [0]),
         median=median(totals or [0]),
         histogram=_histogram(totals, assignment.points),
