@@ -50,6 +50,5 @@ def seconds_per_notebook(
             (folders[0] / name).write_bytes(archive.read(f"files/{name}"))
     (work / "nbgrader_config.json").write_text(json.dumps({"CourseDirectory": {"course_id": "c"}}))
     timed([python, "-m", "nbgrader", "generate_assignment", "hw"], cwd=work)
-    return timed(
-        [python, "-m", "nbgrader", "autograde", "hw"], cwd=work, one_core=True
-    ).seconds / len(notebooks)
+    seconds = timed([python, "-m", "nbgrader", "autograde", "hw"], cwd=work, one_core=True)
+    return seconds / len(notebooks)

@@ -23,7 +23,16 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for every grader alike
 import click
 from benchmarks import classes, nbgrader_peer
 from benchmarks.accuracy import read_csv
-from benchmarks.timing import FITGRADE, PYTHON, Timing, heading, ms, row, timed, typical
+from benchmarks.timing import (
+    FITGRADE,
+    PYTHON,
+    heading,
+    ms,
+    row,
+    seconds_and_peak_mb,
+    timed,
+    typical,
+)
 
 import fitgrade
 from fitgrade.authoring.course import Course
@@ -43,7 +52,7 @@ class Bench:
     work: Path
 
     def __post_init__(self) -> None:
-        self.release_seconds = timed([*FITGRADE, "release", self.id, "--out", self.work]).seconds
+        self.release_seconds = timed([*FITGRADE, "release", self.id, "--out", self.work])
         course = Course()
         authored = course.load(self.id)
         self.frozen = verify(authored, course.seed).frozen
@@ -52,20 +61,20 @@ class Bench:
         self.zip = self.work / "instructor" / self.id / "autograder.zip"
         self.solution = self.zip.with_name("solution.ipynb")
 
-    def grade(self, folder: Path, jobs: int, one_core: bool = False) -> Timing:
-        shutil.rmtree(self.work / "out", ignore_errors=True)  # nothing may be reused
-        command = [*FITGRADE, "grade", self.zip, folder, "--out", self.work / "out", "--jobs", jobs]
-        return timed(command, one_core=one_core)
+    def grading(self, folder: Path, jobs: int) -> list[object]:
+        """The command that grades a class, into an emptied folder: nothing may be reused."""
+        shutil.rmtree(self.work / "out", ignore_errors=True)
+        return [*FITGRADE, "grade", self.zip, folder, "--out", self.work / "out", "--jobs", jobs]
 
     def otter(self, notebook: Path, one_core: bool) -> float:
         command = [*PYTHON, "otter", "run", "-a", self.zip, "-o", self.work, notebook]
-        return timed(command, one_core=one_core).seconds
+        return timed(command, one_core=one_core)
 
     def beside_otter(
         self, notebooks: list[Path], floors: list[float], sample: int
     ) -> tuple[float, float]:
         """Seconds per notebook for each grader, on one core."""
-        ours = self.grade(notebooks[0].parent, 1, one_core=True).seconds
+        ours = timed(self.grading(notebooks[0].parent, 1), one_core=True)
         # A few slow notebooks can decide the mean, so Otter grades all of those.
         slow = [path for path, floor in zip(notebooks, floors, strict=True) if floor > SLOW]
         quick = [path for path in notebooks if path not in slow]
@@ -123,7 +132,7 @@ def time_classes(
         notebooks = classes.write_class(bench.work / "class", bench.sampler, size, seed)
         floors[bench.id] = classes.floors(bench.frozen, bench.student, notebooks)
         ours, otter = bench.beside_otter(notebooks, floors[bench.id], sample)
-        one, two = (bench.grade(notebooks[0].parent, jobs).seconds for jobs in (1, 2))
+        one, two = (timed(bench.grading(notebooks[0].parent, jobs)) for jobs in (1, 2))
         peer = ["not run", ""]
         if nbgrader:
             seconds = nbgrader_peer.seconds_per_notebook(
@@ -190,10 +199,12 @@ def time_scaling(bench: Bench, size: int, seed: int) -> None:
         (bench.work / "large").mkdir(exist_ok=True)
         for notebook in notebooks:
             os.link(notebook, bench.work / f"large/{copy}{notebook.name}")
-    small, large = (bench.grade(bench.work / name, 2) for name in ("small", "large"))
-    for count, timing in ((size // 10, small), (size, large)):
-        row(f"{count:,} submissions", f"{timing.seconds:.1f} s", f"{timing.peak_mb:.0f} MB")
-    row("ratio", f"{large.seconds / small.seconds:.1f}×", f"{large.peak_mb / small.peak_mb:.2f}×")
+    small, large = (
+        seconds_and_peak_mb(bench.grading(bench.work / name, 2)) for name in ("small", "large")
+    )
+    for count, (seconds, peak) in ((size // 10, small), (size, large)):
+        row(f"{count:,} submissions", f"{seconds:.1f} s", f"{peak:.0f} MB")
+    row("ratio", f"{large[0] / small[0]:.1f}×", f"{large[1] / small[1]:.2f}×")
 
 
 @click.command(help=__doc__)

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
@@ -13,35 +12,41 @@ PYTHON = [sys.executable, "-m"]
 FITGRADE = [str(Path(sys.executable).with_name("fitgrade"))]
 
 
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    peak_mb: float
-    """Of the largest process."""
+# A child starts from its parent's peak, so a small process stands between.
+_REPORT_PEAK = (
+    "import resource, subprocess, sys\n"
+    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 
 
-def timed(command: Sequence[object], cwd: Path | None = None, one_core: bool = False) -> Timing:
-    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
+def _run(command: Sequence[object], cwd: Path | None, prefix: Sequence[str]) -> bytes:
     # As if the command's own environment were active.
     folders = (Path(str(command[0])).parent, Path(sys.executable).parent, os.environ["PATH"])
-    path = os.pathsep.join(map(str, folders))
+    environment = os.environ | {"PATH": os.pathsep.join(map(str, folders))}
+    words = list(map(str, command))
+    done = subprocess.run([*prefix, *words], cwd=cwd, env=environment, capture_output=True)
+    if done.returncode:
+        raise SystemExit(f"Failed: {' '.join(words)}\n{done.stderr.decode(errors='replace')}")
+    return done.stdout
+
+
+def timed(command: Sequence[object], cwd: Path | None = None, one_core: bool = False) -> float:
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
     start = time.perf_counter()
-    process = subprocess.Popen(
-        [*pin, *map(str, command)],
-        cwd=cwd,
-        env=os.environ | {"PATH": path},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    if status:
-        raise SystemExit(f"Failed: {' '.join(map(str, command))}")
-    return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    _run(command, cwd, pin)
+    return time.perf_counter() - start
+
+
+def seconds_and_peak_mb(command: Sequence[object]) -> tuple[float, float]:
+    """The peak is that of the largest process."""
+    start = time.perf_counter()
+    kilobytes = int(_run(command, None, [sys.executable, "-c", _REPORT_PEAK]))
+    return time.perf_counter() - start, kilobytes / 1024
 
 
 def typical(command: Sequence[object], repeats: int = 3, one_core: bool = False) -> float:
-    return median(timed(command, one_core=one_core).seconds for _ in range(repeats))
+    return median(timed(command, one_core=one_core) for _ in range(repeats))
 
 
 def heading(columns: str) -> None:
