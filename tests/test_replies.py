@@ -65,6 +65,12 @@ def test_refusals(line):
         read_reply(line)
 
 
+def test_text_keeps_what_people_type_and_loses_what_steers_a_terminal():
+    typed = "\u0645\u06cc\u200c\u0634\u0648\u062f 5\u00a0% \U0001f468\u200d\U0001f527\n\t"
+    line = encode({"failure": f"{typed}\0\r\x1b\x9b\u202e\u2066\ud800"})
+    assert read_reply(line)[1] == typed + "?" * 7
+
+
 def test_brackets_in_text_are_only_text():
     assert read_reply(encode({"failure": '\\"[' * 650}))[1] == '\\"[' * 650
 

@@ -1,6 +1,7 @@
 """Plain data: all that an answer is reduced to, and its JSON form."""
 
 import numbers
+import re
 from base64 import b64decode, b64encode
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
@@ -15,6 +16,8 @@ MAX_DEPTH = 8
 MAX_TEXT = 2_000
 _WIRE_TYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
 _SINGLE = "<f4"
+# Not all that is unprintable: Persian and emoji need joiners, and French non-breaking spaces.
+_UNSAFE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -97,10 +100,8 @@ def describe(value: object) -> str:
 
 
 def clean(text: str, limit: int = MAX_TEXT) -> str:
-    """Text cut to a length, without control characters or lone surrogates."""
-    kept = text[:limit]
-    if not kept.replace("\n", "").isprintable():
-        kept = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in kept)
+    """Text cut to a length, without control codes, direction overrides or lone surrogates."""
+    kept = _UNSAFE.sub("?", text[:limit])
     return kept + "..." if len(text) > limit else kept
 
 
