@@ -17,7 +17,6 @@ from ..grading.grade import grader_error
 from ..runtime.errors import FitgradeError
 from ..sandbox.lanes import Lane
 from ..sandbox.sandbox import Sandbox
-from ..sandbox.trial import confirm_confinement
 from .jobs import Done, Fetched, Job, fetch, finish, render
 
 try:
@@ -49,8 +48,7 @@ class _Station(WorkerPlugin):
             for lane in self._sandbox.lanes:
                 autograder = open_zip(self._content, "autograder.zip")
                 self.desks.put((autograder, lane))
-            self._sandbox.publish(autograder.public, autograder.brief.library_imports)
-            confirm_confinement(self._sandbox)
+            autograder.prepare(self._sandbox)
         except BaseException:
             self._sandbox.close()
             raise

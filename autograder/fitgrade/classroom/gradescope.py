@@ -19,7 +19,6 @@ from ..runtime.errors import Unreadable
 from ..sandbox.lanes import Lane
 from ..sandbox.policy import build_jail, python_trees
 from ..sandbox.sandbox import Sandbox
-from ..sandbox.trial import confirm_confinement
 from .daily_limit import over_the_limit
 
 STOP_AFTER_SECONDS = 480
@@ -39,8 +38,7 @@ def _grader(source: Path, secrets: list[Path]) -> Iterator[tuple[Autograder, Lan
     hidden = [source / "tests", *(folder for folder in secrets if folder != source)]
     with Sandbox(1, hidden, confined=True, jail=jail) as sandbox:
         autograder = open_folder(source)
-        sandbox.publish(autograder.public, autograder.brief.library_imports)
-        confirm_confinement(sandbox)
+        autograder.prepare(sandbox)
         yield autograder, sandbox.lanes[0]
 
 

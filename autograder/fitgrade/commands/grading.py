@@ -76,7 +76,6 @@ def _grade(
     from ..classroom.store import Store
     from ..grading.autograder import open_zip
     from ..outputs import OutputFolder
-    from ..sandbox.trial import confirm_confinement
 
     content = zip_path.read_bytes()
     autograder = open_zip(content, str(zip_path))
@@ -84,8 +83,7 @@ def _grade(
         paths, autograder.assignment, ignore=[zip_path, out, *filter(None, [options.overrides])]
     )
     if sandbox:
-        sandbox.publish(autograder.public, autograder.brief.library_imports)
-        confirm_confinement(sandbox)
+        autograder.prepare(sandbox)
     folder = OutputFolder(out)
     store = stack.enter_context(closing(Store(folder.state, autograder.assignment.id)))
     digest = hashlib.sha256(content).hexdigest()

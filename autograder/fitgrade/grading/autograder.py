@@ -13,6 +13,8 @@ from ..runtime.brief import Brief
 from ..runtime.errors import FitgradeError
 from ..runtime.frozen import CASES_FILE, FrozenAssignment
 from ..runtime.otter_files import load_tests
+from ..sandbox.sandbox import Sandbox
+from ..sandbox.trial import confirm_confinement
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,11 @@ class Autograder:
     tests: dict[str, Any]
     """Otter's parsed test file for each question."""
     public: dict[str, bytes]
+
+    def prepare(self, sandbox: Sandbox) -> None:
+        """Give a sandbox the assignment's public part, and refuse one that does not confine."""
+        sandbox.publish(self.public, self.brief.library_imports)
+        confirm_confinement(sandbox)
 
 
 def open_zip(content: bytes, name: str) -> Autograder:

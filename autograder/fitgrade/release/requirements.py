@@ -1,6 +1,7 @@
 """What a release asks students and Gradescope to install."""
 
 import sys
+from functools import cache
 from importlib.metadata import distributions
 
 from ..runtime.errors import FitgradeError
@@ -22,15 +23,19 @@ _ALWAYS_THERE = {*STUDENT_REQUIREMENTS, *sys.stdlib_module_names}
 def extra_libraries(frozen: FrozenAssignment) -> dict[str, str]:
     """What to install, by import name: `sklearn` comes from scikit-learn."""
     extra = [name for name in frozen.settings.libraries if name not in _ALWAYS_THERE]
-    # Python 3.10's packages_distributions() misses most current wheels.
-    installed = {
-        top_level: package.name
-        for package in (distributions() if extra else ())
-        for top_level in {file.parts[0].partition(".")[0] for file in package.files or []}
-    }
-    for missing in (name for name in extra if name not in installed):
+    for missing in (name for name in extra if name not in _installed()):
         raise FitgradeError(
             f"assignments/{frozen.id}/questions.py: no installed package provides the library "
             f"{missing!r}. Install it, or give the name that it is imported by."
         )
-    return {name: installed[name] for name in extra}
+    return {name: _installed()[name] for name in extra}
+
+
+@cache
+def _installed() -> dict[str, str]:
+    """Packages by import name. Python 3.10's packages_distributions() misses most wheels."""
+    return {
+        top_level: package.name
+        for package in distributions()
+        for top_level in {file.parts[0].partition(".")[0] for file in package.files or []}
+    }
