@@ -18,9 +18,9 @@ from pathlib import Path
 import click
 
 from fitgrade.authoring.course import Course
-from fitgrade.release.bundle import autograder_zip, notebook_bytes
-from fitgrade.release.solution import fill_in, model_answers
-from fitgrade.release.verify import verify
+from fitgrade.release.bundle.assemble import autograder_zip, notebook_bytes
+from fitgrade.release.bundle.solution import fill_in, model_answers
+from fitgrade.release.verify.checks import verify
 
 HEADER = re.compile(r"^#### (\w+) \| (right|wrong common|wrong subtle) \| (.*)\n", re.MULTILINE)
 

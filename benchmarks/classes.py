@@ -15,10 +15,10 @@ import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 
-from fitgrade.release.bundle import notebook_bytes
+from fitgrade.release.bundle.assemble import notebook_bytes
 from fitgrade.release.samples import Sampler
 from fitgrade.runtime.frozen import FrozenAssignment
-from fitgrade.runtime.notebooks import read_notebook
+from fitgrade.runtime.source.notebooks import read_notebook
 
 SCRATCH = [
     "x = np.linspace(0, 1, 200)\nA = np.vander(x, 6)\nprint(np.linalg.cond(A))",

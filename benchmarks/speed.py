@@ -37,7 +37,7 @@ from benchmarks.timing import (
 import fitgrade
 from fitgrade.authoring.course import Course
 from fitgrade.release.samples import Sampler
-from fitgrade.release.verify import verify
+from fitgrade.release.verify.checks import verify
 from fitgrade.runtime import Grader
 
 SLOW = 0.5

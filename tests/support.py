@@ -1,20 +1,23 @@
 """What the tests share: running the command, and building notebooks and zips to grade."""
 
+import csv
+import io
 import json
 import subprocess
 import sys
+import time
+import zipfile
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import nbformat
-from benchmarks.accuracy import read_csv
 
 from fitgrade.authoring.course import Course
-from fitgrade.release.bundle import autograder_zip, notebook_bytes
+from fitgrade.release.bundle.assemble import autograder_zip, notebook_bytes
+from fitgrade.release.bundle.solution import fill_in, model_answers
 from fitgrade.release.samples import Sampler
-from fitgrade.release.solution import fill_in, model_answers
-from fitgrade.release.verify import verify
+from fitgrade.release.verify.checks import verify
 
 ROOT = Path(__file__).parents[1]
 IDS = ["design_matrix", "normal_equations", "rank_deficiency", "r_squared", "ridge", "lasso"]
@@ -30,6 +33,26 @@ def fitgrade(*arguments, cwd=ROOT, prefix=(), expect=0, **options):
     assert done.returncode == expect, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, what
+        time.sleep(0.02)
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 class Kit:

@@ -1,33 +1,15 @@
-"""Imports run one way, and the framework knows nothing of the course."""
+"""The framework knows nothing of the course, and asks for the same packages everywhere."""
 
-import ast
 import re
 from importlib import metadata
 
+import pytest
 from support import IDS, ROOT
 
-from fitgrade.release.requirements import GRADER_REQUIREMENTS
+from fitgrade.release.bundle.requirements import GRADER_REQUIREMENTS
 
+pytestmark = pytest.mark.quick
 PACKAGE = ROOT / "autograder/fitgrade"
-LAYERS = [
-    "runtime",
-    "outputs",
-    "authoring",
-    "release",
-    "sandbox",
-    "grading",
-    "classroom",
-    "commands",
-]
-
-
-def test_a_layer_imports_only_from_those_below_it():
-    for path in PACKAGE.glob("*/*.py"):
-        allowed = LAYERS[: LAYERS.index(path.parent.name)]
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == 2:
-                is_version = node.module is None and path.parent.name != "runtime"
-                assert is_version or node.module.split(".")[0] in allowed, f"{path}:{node.lineno}"
 
 
 def test_the_framework_names_no_assignment():

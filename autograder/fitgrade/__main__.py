@@ -1,3 +1,5 @@
-from .cli import main
+"""`python -m fitgrade`."""
+
+from fitgrade.cli.main import main
 
 main()

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .runtime.errors import FitgradeError
+from fitgrade.runtime.errors import FitgradeError
 
 STATE_FOLDER = ".fitgrade"
 
@@ -28,7 +28,10 @@ def _copied(chunks: Iterable[bytes], file: BinaryIO) -> Iterator[bytes]:
 
 
 class OutputFolder:
-    """Keeps a ledger of what it wrote. An entry goes in first, so a kill orphans no file."""
+    """A folder with a ledger of the files that fitgrade wrote in it.
+
+    A file's entry goes into the ledger before the file appears, so a kill leaves none unowned.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root, self.state = root, root / STATE_FOLDER
@@ -62,7 +65,7 @@ class OutputFolder:
             )
 
     def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
-        """A large file can come in chunks."""
+        """Write a file whole or not at all. A large one can come in chunks."""
         self.claim([name])
         # Named after its target, so that the next run takes over what a kill left.
         partial, path = self.state / f"partial-{_digest([os.fsencode(name)])}", self.root / name

@@ -1,10 +1,11 @@
 """What an author imports. docs/authoring.md is the guide."""
 
-from ..runtime.frozen import Limits
-from ..runtime.kinds import Basis, Kind, Sparse, Tuple
-from ..runtime.plots import Plot
-from .questions import Assignment, as_is, draws
-from .variants import alternative, mistake
+from fitgrade.authoring.questions import Assignment, as_is, draws
+from fitgrade.authoring.variants import alternative, mistake
+from fitgrade.runtime.frozen import Limits
+from fitgrade.runtime.kinds.arrays import Basis, Sparse, Tuple
+from fitgrade.runtime.kinds.base import Kind
+from fitgrade.runtime.kinds.plots import Plot
 
 __all__ = [
     "Assignment",

@@ -14,11 +14,12 @@ from types import ModuleType
 
 import yaml
 
-from ..runtime.errors import FitgradeError
-from .lifting import ReferenceSource
-from .questions import Assignment
-from .template import Template
-from .variants import Variant, variants_in
+from fitgrade import PACKAGE_FOLDER
+from fitgrade.authoring.lifting import ReferenceSource
+from fitgrade.authoring.questions import Assignment
+from fitgrade.authoring.template import Template
+from fitgrade.authoring.variants import Variant, variants_in
+from fitgrade.runtime.errors import FitgradeError
 
 FOLDERS = ("assignments", "reference", "student_template")
 SETTINGS_FILE = "assignments/course.yaml"
@@ -34,8 +35,7 @@ def enclosing_course() -> Path | None:
 
 def bundled_course() -> Path | None:
     """The copy that came with the framework: its checkout, or the wheel's data folder."""
-    package = Path(__file__).parents[1]
-    candidates = [package.parents[1], package.parent / "share/fitgrade"]
+    candidates = [PACKAGE_FOLDER.parents[1], PACKAGE_FOLDER.parent / "share/fitgrade"]
     for distribution in metadata.distributions(name="fitgrade"):
         files = [f for f in distribution.files or [] if f.as_posix().endswith(SETTINGS_FILE)]
         candidates += [Path(str(file.locate())).resolve().parents[1] for file in files]
@@ -43,12 +43,14 @@ def bundled_course() -> Path | None:
 
 
 def course_folders() -> list[Path]:
-    """Every folder of a course that this process knows of: all hold secrets."""
+    """The folders of every course that this process knows of, which workers must not read."""
     roots = filter(None, (enclosing_course(), bundled_course()))
     return [root / folder for root in roots for folder in FOLDERS]
 
 
 class Course:
+    """A course folder. By default it is the one that we are in, or else the bundled one."""
+
     def __init__(self, root: Path | None = None) -> None:
         found = root or enclosing_course() or bundled_course()
         if found is None:
@@ -62,6 +64,7 @@ class Course:
 
     @cached_property
     def seed(self) -> int:
+        """The number from which hidden cases are drawn."""
         try:
             seed = yaml.safe_load((self.root / SETTINGS_FILE).read_bytes())["seed"]
         except (yaml.YAMLError, KeyError, TypeError):
@@ -78,6 +81,7 @@ class Course:
         return list(dict.fromkeys(ids)) or sorted(known, key=lambda id: self.questions(id).position)
 
     def questions(self, id: str) -> Assignment:
+        """An assignment's questions, without loading its reference or its notebook."""
         found = getattr(self._import(f"assignments/{id}/questions.py"), "assignment", None)
         if not isinstance(found, Assignment) or not found.questions:
             raise FitgradeError(
@@ -86,7 +90,8 @@ class Course:
             )
         return found
 
-    def load(self, id: str) -> "Authored":
+    def load(self, id: str) -> "AuthoredAssignment":
+        """Everything that the author wrote for an assignment."""
         assignment = self.questions(id)
         solution = self._import(f"reference/{id}/solution.py")
         for name, spec in assignment.questions.items():
@@ -108,7 +113,9 @@ class Course:
         kinds = self.root / f"assignments/{id}/kinds.py"
         kinds_source = kinds.read_text("utf-8-sig") if kinds.is_file() else ""
         template = Template(self.root, id, assignment.questions)
-        return Authored(id, self, assignment, solution, variants, source, template, kinds_source)
+        return AuthoredAssignment(
+            id, self, assignment, solution, variants, source, template, kinds_source
+        )
 
     def _import(self, file: str) -> ModuleType:
         if not (self.root / file).is_file():
@@ -119,6 +126,7 @@ class Course:
             return importlib.import_module(f"{self._package}.{file[:-3].replace('/', '.')}")
 
     def relative(self, where: str) -> str:
+        """A path, or a path with a line number, as seen from the course's root."""
         return where.removeprefix(f"{self.root}/")
 
     @contextmanager
@@ -140,7 +148,7 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Authored:
+class AuthoredAssignment:
     """Everything that an author wrote for one assignment."""
 
     id: str
@@ -153,10 +161,13 @@ class Authored:
     kinds_source: str
 
     def reference(self, question: str) -> Variant:
+        """The model answer to a question."""
         return Variant(question, question, getattr(self.solution, question))
 
     def alternatives(self, question: str) -> list[Variant]:
+        """The other right answers to a question."""
         return [v for v in self.variants if v.question == question and v.hint is None]
 
     def mistakes(self, question: str) -> list[Variant]:
+        """The named wrong answers to a question."""
         return [v for v in self.variants if v.question == question and v.hint is not None]

@@ -7,19 +7,23 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from ..runtime.cells import Definition, defined_name, is_docstring
-from ..runtime.errors import FitgradeError
-from ..runtime.scopes import imported
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.source.cells import Definition, defined_name, is_docstring
+from fitgrade.runtime.source.names import global_names, imported, reachable
 
 
 @dataclass(frozen=True)
 class TopLevel:
+    """A top-level definition in reference/, with its file and its text as written."""
+
     file: str
     node: ast.stmt
     text: str
 
 
 class _Rename(ast.NodeTransformer):
+    """Renames variables, and drops the prefix from `module.name` for the given modules."""
+
     def __init__(self, names: dict[str, str], modules: Collection[str] = ()) -> None:
         self.names, self.modules = names, modules
 
@@ -45,6 +49,7 @@ class ReferenceSource:
         self._imports: dict[str, str] = {}
         self._questions = questions
         self.statements = cache(lambda name, question: ast.parse(self.lift(name, question)).body)
+        self._used_by = cache(lambda name: global_names(self.definitions[name].node))
         for file in files:
             self._read(file, (root / file).read_text("utf-8-sig"))
         for missing in (name for name in questions if name not in self.definitions):
@@ -83,20 +88,20 @@ class ReferenceSource:
         self.definitions[name] = TopLevel(file, node, "\n".join(lines[first - 1 : node.end_lineno]))
 
     def where(self, name: str) -> str:
+        """The file and line of a definition."""
         found = self.definitions[name]
         return f"{found.file}:{found.node.lineno}"
 
     def needed(self, name: str, question: str) -> tuple[list[str], list[str]]:
         """The imports and definitions behind an answer. Other questions are the notebook's."""
-        seen, pending = {name}, [name]
-        while pending:
-            node = self.definitions[pending.pop()].node
-            used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)} - seen
-            used = {n for n in used if n == question or n not in self._questions}
-            seen |= used
-            pending += used & self.definitions.keys()
-        imports = [line for bound, line in self._imports.items() if bound in seen]
-        return imports, [defined for defined in self.definitions if defined in seen]
+
+        def used_by(defined: str) -> set[str]:
+            used = self._used_by(defined) if defined in self.definitions else set()
+            return {found for found in used if found == question or found not in self._questions}
+
+        behind = reachable([name], used_by)
+        imports = [line for bound, line in self._imports.items() if bound in behind]
+        return imports, [defined for defined in self.definitions if defined in behind]
 
     def lift(self, name: str, question: str) -> str:
         """Source that defines `question` as the definition `name` does."""

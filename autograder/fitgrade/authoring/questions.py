@@ -8,8 +8,9 @@ from typing import Concatenate, Literal, ParamSpec, get_args
 
 import numpy as np
 
-from ..runtime.frozen import Limits, Settings
-from ..runtime.kinds import Concept, Kind
+from fitgrade.runtime.frozen import Limits, Settings
+from fitgrade.runtime.kinds.base import Kind
+from fitgrade.runtime.kinds.concept import Concept
 
 Inputs = Mapping[str, object]
 Draw = Callable[[np.random.Generator], Inputs]
@@ -25,17 +26,37 @@ COLUMNS_AFTER = ("name", "id", "email", "late", "submitted", "file", "notes")
 def draws(
     generate: Callable[Concatenate[np.random.Generator, Parameters], Inputs],
 ) -> Callable[Parameters, Draw]:
-    """Let `generate(rng, ...)` be called without `rng`, which each case supplies at release."""
+    """Mark a function that draws random inputs. Each case gives it a seeded generator.
+
+    Args:
+        generate: Takes the generator first, and returns the inputs by name.
+
+    Example:
+        @draws
+        def scores(rng, n):
+            return {"z": rng.normal(size=n)}
+
+        softmax.hidden("many classes", scores(30))
+    """
     return lambda *args, **kwargs: lambda rng: generate(rng, *args, **kwargs)
 
 
 @dataclass(frozen=True)
 class AsIs:
+    """A list that reaches the answer as a list. `as_is` makes one."""
+
     values: Sequence[object]
 
 
 def as_is(values: Sequence[object]) -> AsIs:
-    """Pass a Python list to the answer, where a bare list would become a float64 array."""
+    """Pass a Python list to the answer, where a bare list would become a float64 array.
+
+    Args:
+        values: The items of the list.
+
+    Example:
+        curve.visible("three degrees", degrees=as_is([0, 1, 2]))
+    """
     return AsIs(values)
 
 
@@ -46,6 +67,8 @@ def _authors_line() -> str:
 
 @dataclass
 class CaseSpec:
+    """One case as its author declared it. `scale` and `within` adjust its tolerance."""
+
     name: str
     hidden: bool
     sources: tuple[str | Inputs | Draw, ...]
@@ -55,32 +78,70 @@ class CaseSpec:
     tolerance: float | None = None
 
     def scale(self, least: float, part: str = "") -> "CaseSpec":
-        """Judge against at least this scale: every part, or the one named."""
+        """Judge errors against at least this scale, where the answer is nearly zero by design.
+
+        Args:
+            least: The least scale, in the answer's own units.
+            part: The part of the answer that it is for. By default it is for all.
+
+        Example:
+            project.hidden("an exact fit", exact_data(9)).scale(1.0, "e")
+        """
         self.least_scales[part] = float(least)
         return self
 
     def within(self, relative: float) -> "CaseSpec":
-        """Use this tolerance, relative to the scale, in place of the measured one."""
+        """Use a tolerance of your own in place of the measured one.
+
+        Args:
+            relative: The largest error, as a part of the answer's scale. At most 1e-3.
+
+        Example:
+            softmax.hidden("many classes", scores(30)).within(1e-6)
+        """
         self.tolerance = relative
         return self
 
 
 @dataclass
 class QuestionSpec:
+    """One question as its author declared it. `visible` and `hidden` add its cases."""
+
     name: str
     points: float
     kind: Kind
     where: str
     bans: tuple[str, ...] = ()
     accuracy: float = 0.0
-    """Relative to the scale. For a concept question, absolute."""
+    """The error to accept: relative to the scale, but absolute for a concept question."""
     norm: str = "largest"
     cases: list[CaseSpec] = field(default_factory=list)
 
     def visible(self, name: str, /, *sources: str | Inputs | Draw, **inputs: object) -> CaseSpec:
+        """Add a case that students can run in their notebook, and return it.
+
+        Args:
+            name: What feedback calls the case. It is unique within the question.
+            *sources: Dictionaries of inputs, calls of `@draws` functions, or a script as a
+                string. Later inputs replace earlier ones.
+            **inputs: Inputs under the names of the reference's parameters.
+
+        Example:
+            softmax.visible("a low temperature", scores(4), temperature=0.5)
+        """
         return self._add(CaseSpec(name, False, sources, inputs, _authors_line()))
 
     def hidden(self, name: str, /, *sources: str | Inputs | Draw, **inputs: object) -> CaseSpec:
+        """Add a case that only graders run, and return it.
+
+        Args:
+            name: What feedback calls the case. Students read it once grades are published.
+            *sources: As for `visible`. Draws depend on the course's seed.
+            **inputs: As for `visible`.
+
+        Example:
+            softmax.hidden("large scores", scores(5, offset=1e4))
+        """
         return self._add(CaseSpec(name, True, sources, inputs, _authors_line()))
 
     def _add(self, case: CaseSpec) -> CaseSpec:
@@ -91,6 +152,22 @@ class QuestionSpec:
 
 
 class Assignment:
+    """An assignment's settings and questions. Each `questions.py` makes one, named `assignment`.
+
+    Args:
+        title: What students and gradebooks call it.
+        number: Its place in the course.
+        visible_share: The part of each question's points that its visible cases carry.
+        libraries: The import names that graded code may use, beside the standard library.
+        limits: The time and memory that a submission gets.
+        visible_results: When Gradescope shows the results of visible cases.
+        hidden_results: When Gradescope shows the results of hidden cases.
+        daily_submissions: How many Gradescope uploads are graded in any 24 hours.
+
+    Example:
+        assignment = Assignment("Softmax", number=7, libraries=["numpy", "scipy"])
+    """
+
     def __init__(
         self,
         title: str,
@@ -132,7 +209,19 @@ class Assignment:
         accuracy: float = 0.0,
         norm: Literal["largest", "euclidean"] = "largest",
     ) -> QuestionSpec:
-        """Ask for the function or class of this name."""
+        """Ask for a function or a class, and return the question so that it can be given cases.
+
+        Args:
+            name: The name that the student defines, as in reference/<id>/solution.py.
+            points: What it is worth. With 0, it stays in the notebook as practice.
+            kind: How the answer is compared. By default it is one number or array.
+            bans: The bare names of functions that the answer and its helpers may not use.
+            accuracy: A relative error that the question's text promises to accept.
+            norm: Whether errors are relative to the largest entry or to the Euclidean norm.
+
+        Example:
+            softmax = assignment.question("softmax", points=3, bans=["logsumexp"])
+        """
         if isinstance(bans, str):
             raise ValueError(f"bans is a list of names: write bans=[{bans!r}].")
         spec = QuestionSpec(
@@ -141,12 +230,30 @@ class Assignment:
         return self._add(spec)
 
     def choice(self, name: str, points: float, options: Sequence[str]) -> None:
-        """Ask for a variable that holds one of `options`, such as "abcd"."""
+        """Ask for a variable that holds one of several options.
+
+        Args:
+            name: The variable. The key is its value in reference/<id>/solution.py.
+            points: What it is worth. All of it is hidden.
+            options: The answers to choose from, in either case.
+
+        Example:
+            assignment.choice("after_a_shift", points=1, options="abc")
+        """
         kind = Concept(tuple(option.lower() for option in options))
         self._add_concept(QuestionSpec(name, points, kind, _authors_line()))
 
     def number(self, name: str, points: float, within: float) -> None:
-        """Ask for a variable that holds a number, within an absolute distance of the key."""
+        """Ask for a variable that holds a number.
+
+        Args:
+            name: The variable. The key is its value in reference/<id>/solution.py.
+            points: What it is worth. All of it is hidden.
+            within: How far from the key a right answer may be.
+
+        Example:
+            assignment.number("best_temperature", points=1, within=0.05)
+        """
         self._add_concept(QuestionSpec(name, points, Concept(), _authors_line(), accuracy=within))
 
     def _add_concept(self, spec: QuestionSpec) -> None:

@@ -6,8 +6,14 @@ import secrets
 import shutil
 from pathlib import Path
 
-from ..runtime.errors import FitgradeError
-from .course import FOLDERS, SETTINGS_FILE, Course, bundled_course, enclosing_course
+from fitgrade.authoring.course import (
+    FOLDERS,
+    SETTINGS_FILE,
+    Course,
+    bundled_course,
+    enclosing_course,
+)
+from fitgrade.runtime.errors import FitgradeError
 
 _STARTER = {
     "questions.py": "assignments",
@@ -19,6 +25,7 @@ _STARTER = {
 
 
 def copy_course(target: Path) -> None:
+    """Copy the bundled course to a folder, with a new seed."""
     source = Course(bundled_course()).root
     for taken in (target / folder for folder in FOLDERS if (target / folder).exists()):
         raise FitgradeError(f"{taken} exists already. Choose another folder.")
@@ -30,6 +37,7 @@ def copy_course(target: Path) -> None:
 
 
 def add_assignment(id: str) -> list[Path]:
+    """Add the starter assignment to the course that we are in, and return its files."""
     root = enclosing_course()
     if root is None:
         raise FitgradeError("This folder is in no course. Run `fitgrade init DIR`, and work there.")

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..runtime.cells import defined_name, fingerprint
-from ..runtime.errors import FitgradeError
-from ..runtime.frozen import Question
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.frozen import Question
+from fitgrade.runtime.source.cells import defined_name, fingerprint
 
 IGNORE_TAG = "otter_ignore"
 _GRADER_CALL = re.compile(r"""grader\.(check\(["']\w+["']\)|check_all\(\)|export\(\))""")
@@ -24,6 +24,8 @@ _METADATA = {
 
 
 class Template:
+    """An assignment's `notebook.md`, and the files that students get with it."""
+
     def __init__(self, root: Path, id: str, questions: Collection[str]) -> None:
         self.id, self.file = id, f"student_template/{id}/notebook.md"
         self._folder, self._questions = root / "student_template", questions
@@ -38,12 +40,14 @@ class Template:
 
     @cached_property
     def cells(self) -> list[Any]:
+        """The cells as written, with their placeholders."""
         import jupytext
 
         return list(jupytext.reads(self._text, "md").cells)
 
     @cached_property
     def code(self) -> list[str]:
+        """The source of each code cell."""
         return [cell.source for cell in self.cells if cell.cell_type == "code"]
 
     @cached_property
@@ -66,11 +70,13 @@ class Template:
         return {name: found[name] for name in self._questions}
 
     def stub_source(self, name: str) -> str:
+        """A question's stub as it stands in its cell."""
         index, node = self.stubs[name]
         return "\n".join(self.cells[index].source.split("\n")[node.lineno - 1 : node.end_lineno])
 
     @property
     def imports(self) -> str:
+        """The imports of the cells that graders run."""
         nodes = (node for _, node in self._graded_statements)
         return "\n".join(
             ast.unparse(n) for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)
@@ -78,11 +84,12 @@ class Template:
 
     @property
     def skipped_cells(self) -> tuple[str, ...]:
+        """The fingerprints of the cells that graders skip."""
         return tuple(fingerprint(cell.source) for cell in self.cells if _is_skipped(cell))
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        """What goes beside the notebook."""
+        """The files that go beside the notebook, by path."""
         return {
             path.relative_to(folder).as_posix(): path.read_bytes()
             for folder in (self._folder / "common", self._folder / self.id)

@@ -12,16 +12,27 @@ _MARK = "__fitgrade_variant__"
 
 @dataclass(frozen=True)
 class Variant:
+    """An answer in reference/: the model answer, an alternative or a mistake."""
+
     question: str
     name: str
     answer: Any
     hint: str | None = None
-    """None for a right answer."""
+    """The hint of a mistake. A right answer has none."""
     subtle: bool = False
 
 
 def alternative(question: str) -> Callable[[Answer], Answer]:
-    """Mark another right answer."""
+    """Mark another right answer. Tolerances are set so that every alternative passes.
+
+    Args:
+        question: The name of the question that it answers.
+
+    Example:
+        @alternative("softmax")
+        def in_log_space(z):
+            return np.exp(z - np.logaddexp.reduce(z))
+    """
 
     def mark(answer: Answer) -> Answer:
         setattr(answer, _MARK, Variant(question, answer.__name__, answer))
@@ -31,7 +42,18 @@ def alternative(question: str) -> Callable[[Answer], Answer]:
 
 
 def mistake(question: str, *, subtle: bool = False) -> Callable[[Answer], Answer]:
-    """Mark a wrong answer. Its docstring is the hint. A subtle one may pass the visible cases."""
+    """Mark a wrong answer. Its docstring is the hint for students whose outputs match it.
+
+    Args:
+        question: The name of the question that it answers.
+        subtle: Whether it may pass every visible case.
+
+    Example:
+        @mistake("softmax", subtle=True)
+        def overflows(z):
+            '''How large can a score be before its exponential overflows?'''
+            return np.exp(z) / np.exp(z).sum()
+    """
 
     def mark(answer: Answer) -> Answer:
         if not answer.__doc__:
@@ -44,6 +66,7 @@ def mistake(question: str, *, subtle: bool = False) -> Callable[[Answer], Answer
 
 
 def variants_in(module: ModuleType) -> list[Variant]:
+    """The alternatives and mistakes that a module defines, in order."""
     return [
         vars(value)[_MARK]
         for value in vars(module).values()

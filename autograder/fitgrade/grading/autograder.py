@@ -8,30 +8,33 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import FORMAT_VERSION, MANIFEST_FILE
-from ..runtime.brief import Brief
-from ..runtime.errors import FitgradeError
-from ..runtime.frozen import CASES_FILE, FrozenAssignment
-from ..runtime.otter_files import load_tests
-from ..sandbox.sandbox import Sandbox
-from ..sandbox.trial import confirm_confinement
+from fitgrade import FORMAT_VERSION, MANIFEST_FILE
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.execution.job import WorkerJob
+from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
+from fitgrade.runtime.judging.otter_files import load_tests
+from fitgrade.sandbox.sandbox import Sandbox
+from fitgrade.sandbox.self_check import confirm_confinement
 
 
 @dataclass(frozen=True)
 class Autograder:
+    """An opened `autograder.zip`: all that is needed to grade an upload."""
+
     assignment: FrozenAssignment
-    brief: Brief
+    job: WorkerJob
     tests: dict[str, Any]
     """Otter's parsed test file for each question."""
     public: dict[str, bytes]
 
     def prepare(self, sandbox: Sandbox) -> None:
         """Give a sandbox the assignment's public part, and refuse one that does not confine."""
-        sandbox.publish(self.public, self.brief.library_imports)
+        sandbox.publish(self.public, self.job.library_imports)
         confirm_confinement(sandbox)
 
 
 def open_zip(content: bytes, name: str) -> Autograder:
+    """Open the bytes of an `autograder.zip`. `name` is for messages."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return _open(archive.read, name)
@@ -43,6 +46,7 @@ def open_zip(content: bytes, name: str) -> Autograder:
 
 
 def open_folder(folder: Path) -> Autograder:
+    """Open an `autograder.zip` that is already unpacked."""
     return _open(lambda name: (folder / name).read_bytes(), str(folder))
 
 
@@ -55,4 +59,4 @@ def _open(read: Callable[[str], bytes], name: str) -> Autograder:
         )
     assignment = FrozenAssignment.from_json(read(CASES_FILE))
     public = {file: read(f"files/{file}") for file in assignment.public_files}
-    return Autograder(assignment, Brief(assignment), load_tests(assignment, read), public)
+    return Autograder(assignment, WorkerJob(assignment), load_tests(assignment, read), public)

@@ -5,42 +5,49 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..runtime.errors import GraderError, Unreadable
-from ..runtime.feedback import Example, Feedback
-from ..runtime.plain import clean
+from fitgrade.runtime.errors import GraderError, Unreadable
+from fitgrade.runtime.feedback.content import FailingCase, Feedback
+from fitgrade.runtime.loader import Loader
+from fitgrade.runtime.text import clean_text
 
 WHAT_TO_UPLOAD = "Upload your saved .ipynb notebook, or the zip that its last cell makes."
+_LOADER = Loader()
 
 
 def rounded(score: float) -> float:
-    """Scores are summed exactly and rounded once, to the places that Otter keeps."""
+    """A score to the five places that Otter keeps. Sum first, and round once."""
     return round(score, 5)
 
 
 @dataclass(frozen=True)
 class QuestionGrade:
+    """One question's score and feedback, for its visible and its hidden cases."""
+
     visible: Feedback
     hidden_score: float
     failed_hidden: dict[str, str]
     """Case names, each with words that reveal nothing of the case."""
     mistake: str
     hint: str
-    """From all the cases, where they give one. `visible` has the visible cases' own."""
+    """The hint from all the cases, where they give one. `visible` has its own."""
     limit_hit: bool
     signature: str
-    """Equal for unexplained wrong answers that agree with each other."""
+    """A digest that unexplained wrong answers share where they agree with each other."""
     code: str
-    hidden_example: Example | None = None
+    hidden_example: FailingCase | None = None
     override: str | None = None
     """The instructor's reason, where the score was set by hand."""
 
     @property
     def score(self) -> float:
+        """The points earned."""
         return self.visible.score + self.hidden_score
 
 
 @dataclass(frozen=True)
 class Grade:
+    """The result of grading one upload."""
+
     status: Literal["graded", "unreadable", "grader_error"]
     notes: list[str]
     file: str = ""
@@ -50,21 +57,20 @@ class Grade:
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Grade":
-        entry = json.loads(text)
-        for name, question in entry["questions"].items():
-            question["visible"] = Feedback.from_json(question["visible"])
-            if example := question["hidden_example"]:
-                question["hidden_example"] = Example(**example)
-            entry["questions"][name] = QuestionGrade(**question)
-        return cls(**entry)
+        """The grade that `encode` stored."""
+        return _LOADER.load(cls, json.loads(text))
 
 
 def unreadable(cause: Unreadable) -> Grade:
-    note = clean(f"This upload could not be graded: {str(cause).rstrip('.?')}. {WHAT_TO_UPLOAD}")
+    """The grade of an upload that holds no work: zero, with the cause."""
+    note = clean_text(
+        f"This upload could not be graded: {str(cause).rstrip('.?')}. {WHAT_TO_UPLOAD}"
+    )
     return Grade("unreadable", [note], needs_a_person=True)
 
 
 def grader_error(error: BaseException) -> Grade:
+    """The grade that stands in where the grader failed. It has no score."""
     is_explained = isinstance(error, GraderError | OSError)
     cause = str(error) if is_explained else "".join(traceback.format_exception(error))[-1500:]
-    return Grade("grader_error", [clean(cause)], needs_a_person=True)
+    return Grade("grader_error", [clean_text(cause)], needs_a_person=True)

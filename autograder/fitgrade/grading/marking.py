@@ -6,19 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from ..runtime.attempt import Attempt
-from ..runtime.errors import Unreadable
-from ..runtime.feedback import advice, smallest_failure, visible_feedback
-from ..runtime.frozen import Question
-from ..runtime.judge import Judged
-from ..runtime.observe import FAULTS
-from ..runtime.plain import Plain, clean
-from ..runtime.replay import Record, replay
-from ..sandbox.lanes import Lane
-from .autograder import Autograder
-from .grade import Grade, QuestionGrade, grader_error, unreadable
-from .uploads import Upload
-from .work import Work, find_work
+from fitgrade.grading.autograder import Autograder
+from fitgrade.grading.grade import Grade, QuestionGrade, grader_error, unreadable
+from fitgrade.grading.uploads import Upload
+from fitgrade.grading.work import StudentWork, find_work
+from fitgrade.runtime.errors import Unreadable
+from fitgrade.runtime.execution.supervisor import ReplayResult, replay
+from fitgrade.runtime.feedback.content import advice, smallest_failure, visible_feedback
+from fitgrade.runtime.frozen import Question
+from fitgrade.runtime.judging.attempt import Attempt
+from fitgrade.runtime.judging.judge import JudgedCase
+from fitgrade.runtime.problems import LIMIT_FAULTS, Fault
+from fitgrade.runtime.text import clean_text
+from fitgrade.runtime.values import Value
+from fitgrade.sandbox.slots import WorkerSlot
 
 MAX_CODE_SHOWN = 6_000
 MAX_REFLECTION = 3_000
@@ -26,43 +27,48 @@ MAX_REFLECTION = 3_000
 
 def grade_upload(
     autograder: Autograder,
-    lane: Lane,
+    slot: WorkerSlot,
     upload: Upload,
     show_hidden: bool = False,
     stop_at: float = math.inf,
 ) -> Grade:
-    """Never raises. Empties `upload`, so that a large one does not take the worker's memory."""
+    """The grade of one upload. This never raises.
+
+    It empties `upload`, so that a large one does not take memory that the worker needs.
+    """
     assignment = autograder.assignment
     try:
         work = find_work(upload, assignment)
         upload.clear()
-        start_worker = partial(lane.worker, work.companions, assignment.settings.limits.memory_mb)
-        record = replay(autograder.brief, work.cells, start_worker, stop_at)
-        return _judge(autograder, work, record, show_hidden)
+        start_worker = partial(slot.worker, work.companions, assignment.settings.limits.memory_mb)
+        replayed = replay(autograder.job, work.cells, start_worker, stop_at)
+        return _judge(autograder, work, replayed, show_hidden)
     except Unreadable as cause:
         return unreadable(cause)
     except Exception as error:
         return grader_error(error)
 
 
-def _judge(autograder: Autograder, work: Work, record: Record, show_hidden: bool) -> Grade:
-    attempt = record.attempt(autograder.assignment)
+def _judge(
+    autograder: Autograder, work: StudentWork, replayed: ReplayResult, show_hidden: bool
+) -> Grade:
+    attempt = Attempt.of_replay(autograder.assignment, replayed)
     questions = {
         name: _question_grade(attempt, question, autograder.tests[name], work, show_hidden)
         for name, question in autograder.assignment.questions.items()
     }
     return Grade(
         status="graded",
-        notes=[clean(note) for note in (*work.notes, *record.notes)],
-        file=clean(work.file, 200),
+        notes=[clean_text(note) for note in (*work.notes, *replayed.notes)],
+        file=clean_text(work.file, 200),
         needs_a_person=bool(work.notes) or any(grade.limit_hit for grade in questions.values()),
         questions=questions,
-        reflection=clean(work.reflection(autograder.assignment), MAX_REFLECTION),
+        reflection=clean_text(work.reflection(autograder.assignment), MAX_REFLECTION),
     )
 
 
 def _question_grade(
-    attempt: Attempt, question: Question, test_file: object, work: Work, show_hidden: bool
+    attempt: Attempt, question: Question, test_file: object, work: StudentWork, show_hidden: bool
 ) -> QuestionGrade:
     marks = attempt.marks(question, test_file)
     visible = visible_feedback(attempt, question, marks)
@@ -75,21 +81,23 @@ def _question_grade(
         if not hint or any(known.name == fuller[0] for known in question.mistakes):
             mistake, hint = fuller
     problems = {item.verdict.problem for item in failed}
-    is_unexplained = failed and not hint and problems.isdisjoint(FAULTS)
+    is_unexplained = failed and not hint and problems.isdisjoint(Fault)
     return QuestionGrade(
         visible=visible,
         hidden_score=sum(mark.points for mark in marks if mark.passed and mark.hidden),
         failed_hidden={item.case.name: item.verdict.summary for item in failed_hidden},
         mistake=mistake,
         hint=hint,
-        limit_hit=not problems.isdisjoint(("time", "deadline", "memory", "resources", "crash")),
+        limit_hit=not problems.isdisjoint(LIMIT_FAULTS),
         signature=_signature(failed) if is_unexplained else "",
-        code=clean(work.code_of(question.name), MAX_CODE_SHOWN),
+        code=clean_text(
+            work.code_of(question.name, attempt.analysis(question).cell), MAX_CODE_SHOWN
+        ),
         hidden_example=smallest_failure(question, failed_hidden) if show_hidden else None,
     )
 
 
-def _signature(failed: list[Judged]) -> str:
+def _signature(failed: list[JudgedCase]) -> str:
     """The first failures decide: later cases are harder, and rounding shows in them."""
     words = [
         (item.case.name, item.verdict.message, list(map(_coarse, item.verdict.parts.values())))
@@ -98,7 +106,7 @@ def _signature(failed: list[Judged]) -> str:
     return hashlib.sha256(repr(words).encode()).hexdigest()[:16]
 
 
-def _coarse(part: Plain) -> object:
+def _coarse(part: Value) -> object:
     if not isinstance(part, np.ndarray):
         return part
     values = np.nan_to_num(part.astype(float), nan=0, posinf=0, neginf=0)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..runtime import render
-from ..runtime.frozen import FrozenAssignment, Question
-from .grade import Grade, QuestionGrade, rounded
+from fitgrade.grading.grade import Grade, QuestionGrade, rounded
+from fitgrade.runtime.feedback import render
+from fitgrade.runtime.frozen import FrozenAssignment, Question
 
 GRADER_FAULT = "The grader itself failed, so this is not your grade. Please tell your instructor."
 

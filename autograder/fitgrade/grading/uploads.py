@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ..runtime.errors import Unreadable
+from fitgrade.runtime.errors import Unreadable
 
 MAX_BYTES = 100 << 20
-"""For an upload as it came, and again for all that it unpacks to."""
+"""The limit on an upload as it came, and again on all that it unpacks to."""
 MAX_FILES = 2_000
 MAX_FOLDER_DEPTH = 20
 MAX_ZIP_DEPTH = 3
 _MAX_ZIP_ENTRIES = 50_000
-"""Ignored files included: a zip's index is read before anything can be left out."""
+"""This counts ignored files too, as a zip's index is read before anything can be left out."""
 
 Upload = dict[str, bytes]
 _CLUTTER = {"__MACOSX", "__pycache__", ".git", ".venv", "venv", "node_modules", "site-packages"}
@@ -37,7 +37,7 @@ ZIP_ERRORS = (
 
 
 @dataclass(frozen=True)
-class Item:
+class UploadItem:
     """A file or folder on disk, or a member of a class's zip, under its name in the upload."""
 
     name: str
@@ -46,11 +46,15 @@ class Item:
 
 
 def is_clutter(name: str) -> bool:
+    """Whether a path belongs to an editor, an operating system or an environment."""
     return any(part in _CLUTTER or part.startswith("._") for part in name.split("/"))
 
 
-def read_upload(items: Iterable[Item]) -> Upload:
-    """Raises Unreadable for the student's faults, and OSError for the machine's."""
+def read_upload(items: Iterable[UploadItem]) -> Upload:
+    """An upload's files by name, with its zips unpacked.
+
+    It raises Unreadable for the student's faults, and OSError for the machine's.
+    """
     reader = _Reader()
     for item in items:
         if item.member is None:
@@ -68,6 +72,8 @@ def _class_zip(path: str, process: int, version: int) -> zipfile.ZipFile:
 
 
 class _Reader:
+    """Collects an upload's files, unpacks its zips, and counts both against the limits."""
+
     def __init__(self) -> None:
         self.files: Upload = {}
         self._count = 0

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from ..runtime.cells import Cell, essence
-from ..runtime.errors import Unreadable
-from ..runtime.frozen import FrozenAssignment
-from ..runtime.notebooks import Notebook, read_notebook, read_script
-from .uploads import Upload
+from fitgrade.grading.uploads import Upload
+from fitgrade.runtime.errors import Unreadable
+from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.source.cells import Cell, normalize_source
+from fitgrade.runtime.source.modules import StudentModules
+from fitgrade.runtime.source.notebooks import Notebook, read_notebook, read_script
 
 MAX_COMPANION_BYTES = 50 << 20
-_RELEASED = re.compile(r"(?:.*/)?(?:fitgrade/(?:runtime/)?|tests/)[^/]+\.(?:py|json)")
+_RELEASED = re.compile(r"(?:.*/)?(?:fitgrade/(?:runtime/(?:.+/)?)?|tests/)[^/]+\.(?:py|json)")
 _FORMATS = (
     (rb"%PDF", "a PDF"),
     (rb"(?is).{0,3}\s*<(!doctype|html|\?xml|head)", "an HTML page"),
@@ -22,7 +23,9 @@ _FORMATS = (
 
 
 @dataclass(frozen=True)
-class Work:
+class StudentWork:
+    """The notebook or script that is graded, out of all the files in an upload."""
+
     file: str
     notebook: Notebook
     cells: list[Cell]
@@ -31,13 +34,11 @@ class Work:
     notes: list[str]
     """Doubts about the choice of file."""
 
-    def code_of(self, name: str) -> str:
-        """The last cell that defines a name, as a function or class if any does."""
-        for pattern in (rf"^[ \t]*(?:def|class) +{name}\b", rf"^{name} *="):
-            for cell in reversed(self.cells):
-                if name in cell.source and re.search(pattern, cell.source, re.MULTILINE):
-                    return cell.source
-        return ""
+    def code_of(self, name: str, cell_number: int) -> str:
+        """The cell with the graded definition, or else the last that tries one, such as a stub."""
+        cells = [cell for cell in self.cells if cell.number == cell_number]
+        cells = cells or [cell for cell in self.cells if _definitions(name, cell.source)]
+        return cells[-1].source if cells else ""
 
     def reflection(self, assignment: FrozenAssignment) -> str:
         """What the student wrote below the reflection's heading."""
@@ -51,6 +52,8 @@ class Work:
 
 @dataclass(frozen=True)
 class _Candidate:
+    """A file that could be the student's work."""
+
     file: str
     notebook: Notebook
     cells: list[Cell]
@@ -61,7 +64,7 @@ class _Candidate:
         return "\n".join(cell.source for cell in self.cells)
 
 
-def find_work(upload: Upload, assignment: FrozenAssignment) -> Work:
+def find_work(upload: Upload, assignment: FrozenAssignment) -> StudentWork:
     """The file that answers the most questions. docs/submissions.md gives the tie-breaks."""
     candidates, causes = [], {}
     for file, content in upload.items():
@@ -73,7 +76,7 @@ def find_work(upload: Upload, assignment: FrozenAssignment) -> Work:
             candidates.append(_read(file, content, assignment))
         except Unreadable as cause:
             causes[file] = str(cause)
-    scripts = [candidate for candidate in candidates if candidate.is_script]
+    scripts = {c.file: upload[c.file] for c in candidates if c.is_script}
     ranked = []
     for candidate in candidates:
         code = _with_imports(candidate, scripts)
@@ -100,7 +103,9 @@ def find_work(upload: Upload, assignment: FrozenAssignment) -> Work:
     ]
     passed_over = [file for file in causes if file.lower().endswith(".ipynb")]
     notes += [f"{file} was passed over: {causes[file]}." for file in passed_over[:3]]
-    return Work(chosen.file, chosen.notebook, chosen.cells, _companions(upload, chosen.file), notes)
+    return StudentWork(
+        chosen.file, chosen.notebook, chosen.cells, _companions(upload, chosen.file), notes
+    )
 
 
 def _read(file: str, content: bytes, assignment: FrozenAssignment) -> _Candidate:
@@ -118,15 +123,11 @@ def _read(file: str, content: bytes, assignment: FrozenAssignment) -> _Candidate
     return _Candidate(file, notebook, notebook.graded_cells(assignment.skipped_cells), is_script)
 
 
-def _with_imports(candidate: _Candidate, scripts: list[_Candidate]) -> str:
-    code = candidate.code
-    if not scripts:
-        return code
-    words = set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^(?:from|import|%run) .*", code))))
-    imported = [
-        s.code for s in scripts if s is not candidate and PurePosixPath(s.file).stem in words
-    ]
-    return "\n".join([code, *imported[:20]])
+def _with_imports(candidate: _Candidate, scripts: Upload) -> str:
+    modules = StudentModules.among(_companions(scripts, candidate.file)).imported_by(candidate.code)
+    return "\n".join(
+        [candidate.code, *(code.decode(errors="replace") for code in modules.values())]
+    )
 
 
 def _definitions(name: str, code: str) -> int:
@@ -148,9 +149,9 @@ def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: Froze
 
 
 def _answered(code: str, assignment: FrozenAssignment) -> int:
-    code = essence(code)
+    code = normalize_source(code)
     return sum(
-        _definitions(name, code) > code.count(essence(stub))
+        _definitions(name, code) > code.count(normalize_source(stub))
         for name, stub in assignment.stubs.items()
     )
 

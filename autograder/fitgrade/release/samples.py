@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..authoring.course import Authored
-from ..runtime.frozen import FrozenAssignment
-from ..runtime.kinds import Concept
-from .bundle import notebook_bytes
-from .solution import fill_in
+from fitgrade.authoring.course import AuthoredAssignment
+from fitgrade.release.bundle.assemble import notebook_bytes
+from fitgrade.release.bundle.solution import fill_in
+from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.kinds.concept import Concept
 
 
 class Sampler:
-    def __init__(self, authored: Authored, frozen: FrozenAssignment) -> None:
+    """Makes submissions for one assignment out of the answers in reference/."""
+
+    def __init__(self, authored: AuthoredAssignment, frozen: FrozenAssignment) -> None:
         self._authored, self._frozen = authored, frozen
 
     @cached_property
@@ -45,6 +47,7 @@ class Sampler:
         return fill_in(self._authored, self.notebook(variants), guesses)
 
     def sample_class(self, size: int, seed: int = 0) -> Iterator[tuple[str, bytes]]:
+        """The file name and the notebook of each student in a random class."""
         rng = np.random.default_rng(seed)
         for number in range(1, size + 1):
             yield f"sample-{number:0{len(str(size))}}.ipynb", notebook_bytes(self.student(rng))

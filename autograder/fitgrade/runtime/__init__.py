@@ -3,7 +3,7 @@
 Releases copy this package unchanged, so it imports nothing from the rest of fitgrade.
 """
 
-from .grader import Grader
-from .live import require
+from fitgrade.runtime.notebook.grader import Grader
+from fitgrade.runtime.notebook.live import require
 
 __all__ = ["Grader", "require"]

@@ -1,27 +1,40 @@
 """An assignment as frozen at release: cases, tolerances and mistakes as data, and no solution."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
-from .kinds import Kind, kind_from_json, kind_to_json
-from .plain import Parts, decode, encode
+from fitgrade.runtime.kinds.base import Kind
+from fitgrade.runtime.kinds.registry import kind_from_json, kind_to_json
+from fitgrade.runtime.loader import Loader
+from fitgrade.runtime.serialization import decode, encode
+from fitgrade.runtime.values import Parts
 
 CASES_FILE = "tests/cases.json"
 
 
 @dataclass(frozen=True)
 class Limits:
+    """The time and memory that a submission gets.
+
+    Args:
+        seconds: CPU or sleeping time for one question, or for one top-level statement.
+        deadline: CPU or sleeping time for the whole submission, in seconds.
+        memory_mb: Memory beyond what the interpreter holds with its libraries loaded.
+
+    Example:
+        Assignment("Sampling", limits=Limits(seconds=30))
+    """
+
     seconds: float = 10
-    """CPU or sleeping time for one question, or for one top-level statement."""
     deadline: float = 240
-    """The same for a whole submission."""
     memory_mb: int = 400
-    """Beyond what the warm interpreter holds."""
 
 
 @dataclass(frozen=True)
 class Settings:
+    """What an author set for a whole assignment. docs/authoring.md explains each setting."""
+
     title: str
     libraries: tuple[str, ...]
     limits: Limits
@@ -41,6 +54,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Case:
+    """One call of an answer, with what the reference gave for it."""
+
     name: str
     hidden: bool
     call: Call
@@ -64,13 +79,15 @@ class Outcome:
     """How a known mistake does on a case that it does not clearly pass."""
 
     match: Literal["exactly", "fails", "anything"]
-    """Rounding decides the output (`fails`), or even the verdict (`anything`)."""
+    """`fails` where rounding decides the output, and `anything` where it decides the verdict."""
     message: str = ""
     parts: Parts = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Mistake:
+    """A wrong answer that the author named, with its outcome on each case that it fails."""
+
     name: str
     hint: str
     outcomes: dict[str, Outcome]
@@ -78,6 +95,8 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Question:
+    """One question with its cases, their groups and its named mistakes."""
+
     name: str
     points: float
     hidden_points: float
@@ -102,15 +121,22 @@ class Question:
 
     @cached_property
     def visible(self) -> tuple[Case, ...]:
+        """The cases that students can run."""
         return tuple(case for case in self.cases if not case.hidden)
 
     @cached_property
     def hidden(self) -> tuple[Case, ...]:
+        """The cases that only graders run."""
         return tuple(case for case in self.cases if case.hidden)
 
 
 @dataclass(frozen=True)
 class FrozenAssignment:
+    """All that checking and grading need to know of an assignment.
+
+    The field names of this class, and of those inside it, are the format of `tests/cases.json`.
+    """
+
     id: str
     settings: Settings
     questions: dict[str, Question]
@@ -126,13 +152,16 @@ class FrozenAssignment:
 
     @property
     def points(self) -> float:
+        """The points of all the questions."""
         return sum(question.points for question in self.questions.values())
 
     @property
     def stubs(self) -> dict[str, str]:
+        """The source of each question's stub."""
         return {name: question.stub for name, question in self.questions.items()}
 
     def to_json(self) -> bytes:
+        """The content of `tests/cases.json`."""
         entry = decode(encode(self))
         for name, question in self.questions.items():
             entry["questions"][name]["kind"] = kind_to_json(question.kind)
@@ -140,26 +169,7 @@ class FrozenAssignment:
 
     @classmethod
     def from_json(cls, data: bytes) -> "FrozenAssignment":
+        """The assignment that `to_json` stored."""
         entry = decode(data)
-        settings = entry.pop("settings")
-        questions = {
-            name: _question(question, entry["kinds_source"])
-            for name, question in entry.pop("questions").items()
-        }
-        settings["limits"] = Limits(**settings["limits"])
-        return cls(settings=Settings(**_tupled(settings)), questions=questions, **_tupled(entry))
-
-
-def _tupled(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
-
-
-def _question(entry: dict[str, Any], kinds_source: str) -> Question:
-    entry["kind"] = kind_from_json(entry["kind"], kinds_source)
-    entry["cases"] = [Case(**case | {"call": Call(**case["call"])}) for case in entry["cases"]]
-    entry["groups"] = [Group(**_tupled(group)) for group in entry["groups"]]
-    entry["mistakes"] = [
-        Mistake(m["name"], m["hint"], {case: Outcome(**o) for case, o in m["outcomes"].items()})
-        for m in entry["mistakes"]
-    ]
-    return Question(**_tupled(entry))
+        read_kind = partial(kind_from_json, author_source=entry["kinds_source"])
+        return Loader({Kind: read_kind}).load(cls, entry)

@@ -1,7 +1,8 @@
 """The process that runs a student's notebook. It is told inputs, and never an expected value.
 
-Messages are lines of JSON. The supervisor sends a job, then batches of calls. The worker
-sends `facts`, a `step` before each statement, `ready`, and then `seen` for each call.
+Messages are lines of JSON. The supervisor sends a `NotebookOrder`, then batches of calls, and
+`execution/replies.py` lists what the worker answers. Standalone notebooks that students already
+hold look for this module by name, so it must not move.
 """
 
 import mmap
@@ -15,38 +16,57 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .cells import Cell
-from .frozen import Call
-from .kinds import kind_from_json
-from .observe import Printed, Subject, observe
-from .plain import Odd, decode, encode
-from .replies import MAX_REPLY_BYTES
-from .session import Session
-from .shell import Shell, start_shell
+from fitgrade.runtime.execution.job import NotebookOrder
+from fitgrade.runtime.execution.observe import AnswerSpec, CappedStream, Observation, observe
+from fitgrade.runtime.execution.replies import (
+    MAX_REPLY_BYTES,
+    MAX_STEP_TEXT,
+    Analysed,
+    Failed,
+    GaveUp,
+    Ready,
+    Reply,
+    Step,
+    encode_reply,
+)
+from fitgrade.runtime.execution.session import Session
+from fitgrade.runtime.execution.shell import Shell, start_shell
+from fitgrade.runtime.frozen import Call
+from fitgrade.runtime.kinds.registry import kind_from_json
+from fitgrade.runtime.loader import Loader
+from fitgrade.runtime.problems import Fault
+from fitgrade.runtime.serialization import decode
+from fitgrade.runtime.values import Unsupported
 
 HEADROOM_BYTES = 48 << 20
-"""What the cells must leave free. The cases may then use two thirds of it."""
+"""The memory that the cells must leave free. The cases may then use two thirds of it."""
 is_serving = False
 """Released set-up cells look here, and do nothing in a worker."""
 
+_read_order = Loader().reader(NotebookOrder)
+# Encoded in advance, since a worker that gives up may have no memory left.
+_LAST_WORDS = {fault: encode_reply(GaveUp(fault)) for fault in Fault}
+
 
 class _Worker:
+    """The worker's side of the conversation. It is also the `StepMonitor` of its session."""
+
     def __init__(self, incoming: int, outgoing: int) -> None:
         self._incoming, self._outgoing = open(incoming, "rb"), outgoing  # noqa: SIM115
         self._skip: set[tuple[int, int]] = set()
 
-    def send(self, **message: object) -> None:
-        self._write(encode(message))
+    def send(self, reply: Reply) -> None:
+        """Tell the supervisor something."""
+        self._write(encode_reply(reply))
 
     def _write(self, line: bytes) -> None:
-        data = line + b"\n"
-        while data:
-            data = data[write(self._outgoing, data) :]
+        while line:
+            line = line[write(self._outgoing, line) :]
 
     def announce(self, cell: int, index: int, text: str) -> bool:
         if (cell, index) in self._skip:
             return False
-        self.send(step=[cell, index, text[:80]])
+        self.send(Step(cell, index, text[:MAX_STEP_TEXT]))
         return True
 
     def demand_headroom(self, size: int = HEADROOM_BYTES) -> None:
@@ -54,61 +74,63 @@ class _Worker:
         try:
             mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()  # a shared map is slower
         except (OSError, MemoryError):
-            self.give_up("memory")
+            self.give_up(Fault.MEMORY)
         try:
             os.close(os.dup(self._outgoing))
         except OSError:
-            self.give_up("resources")
+            self.give_up(Fault.RESOURCES)
 
-    def give_up(self, fault: str) -> NoReturn:
-        write(self._outgoing, b'{"fault": "%b"}\n' % fault.encode())
+    def give_up(self, fault: Fault) -> NoReturn:
+        write(self._outgoing, _LAST_WORDS[fault])
         _exit(1)
 
     def serve(self, shell: Shell) -> None:
-        job = decode(self._incoming.readline())
-        self._skip = {(cell, index) for cell, index in job["skip"]}
+        """Run the notebook that the supervisor sends, then observe each call that it sends."""
+        order: NotebookOrder = _read_order(decode(self._incoming.readline()))
+        assignment, questions = order.assignment, order.assignment.questions
+        self._skip = {(step.cell, step.index) for step in order.skip}
         _seed_randomness()
-        libraries = tuple(job["libraries"])
-        subjects = {
-            name: Subject(
-                name, kind_from_json(q["kind"], job["kinds_source"]), tuple(q["bans"]), libraries
+        specs = {
+            name: AnswerSpec(
+                name, kind_from_json(q.kind, assignment.kinds_source), q.bans, assignment.libraries
             )
-            for name, q in job["questions"].items()
+            for name, q in questions.items()
         }
-        stubs = {name: question["stub"] for name, question in job["questions"].items()}
-        session = Session(shell, stubs, job["imports"], self)
-        source = session.read([Cell(**cell) for cell in job["cells"]], libraries)
-        self.send(
-            facts={name: source.facts(name, subject.bans) for name, subject in subjects.items()}
-        )
-        session.run(source, job["definitions_only"])
-        self.send(ready=list(session.errors.values()))
+        stubs = {name: question.stub for name, question in questions.items()}
+        session = Session(shell, stubs, assignment.imports, self)
+        source = session.read(order.cells, assignment.libraries)
+        self.send(Analysed({name: source.analyse(name, q.bans) for name, q in questions.items()}))
+        session.run(source, order.definitions_only)
+        self.send(Ready(tuple(session.errors.values())))
         for batch in self._incoming:
             for name, call in decode(batch):
-                self._observe(subjects[name], Call(**call), session.namespace)
+                self._observe(specs[name], Call(**call), session.namespace)
 
-    def _observe(self, subject: Subject, call: Call, namespace: dict[str, Any]) -> None:
-        seen = observe(subject, call, namespace)
-        if seen.fault == "memory":
-            self.give_up("memory")
+    def _observe(self, spec: AnswerSpec, call: Call, namespace: dict[str, Any]) -> None:
+        seen = observe(spec, call, namespace)
+        if seen.fault is Fault.MEMORY:
+            self.give_up(Fault.MEMORY)
         self.demand_headroom(HEADROOM_BYTES // 3)
-        reply = encode({"seen": {field: value for field, value in vars(seen).items() if value}})
+        reply = encode_reply(seen)
         if len(reply) >= MAX_REPLY_BYTES:
-            reply = encode({"seen": {"parts": dict.fromkeys(seen.parts, Odd("far too large"))}})
+            reply = encode_reply(
+                Observation(dict.fromkeys(seen.parts, Unsupported("far too large")))
+            )
         self._write(reply)
 
 
 def serve(shell: Shell, incoming: int, outgoing: int) -> NoReturn:
+    """Be a worker on these two file descriptors, and exit when the supervisor has no more calls."""
     global is_serving
     is_serving = True
-    sys.stdout = sys.stderr = Printed()
+    sys.stdout = sys.stderr = CappedStream()
     worker = _Worker(incoming, outgoing)
     try:
         worker.serve(shell)
     except MemoryError:
-        worker.give_up("memory")
+        worker.give_up(Fault.MEMORY)
     except BaseException:
-        worker.send(failure=traceback.format_exc()[-1500:])
+        worker.send(Failed(traceback.format_exc()[-1500:]))
     finally:
         _exit(0)
 
@@ -133,6 +155,7 @@ def limit_memory(megabytes: int) -> None:
 
 
 def silence_standard_streams() -> None:
+    """Point the three standard file descriptors at the null device."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)

@@ -72,7 +72,7 @@ def _syscall_filter() -> seccomp.SyscallFilter:
 
 
 class Confinement:
-    """Prepared once in the warm parent, and applied in each worker from its scratch folder."""
+    """The rules that confine a worker. The warm parent prepares them once."""
 
     def __init__(self, mode: str, trees: Sequence[str], readable: Sequence[str], jail: str) -> None:
         self._mode, self._trees, self._jail = mode, trees, jail
@@ -86,6 +86,7 @@ class Confinement:
         self._filter = struct.pack("HP", len(program) // 8, ctypes.addressof(self._program))
 
     def apply(self, public: Path) -> None:
+        """Confine this process to its working directory, and to reading `public` and Python."""
         for limit, value in (
             (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
             (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),

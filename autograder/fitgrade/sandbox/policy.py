@@ -11,13 +11,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-Mode = Literal["landlock", "user", "none"]
-"""With `user`, root starts workers as unprivileged users, in a chroot where it can."""
+from fitgrade import PACKAGE_FOLDER
+
+ConfinementMode = Literal["landlock", "user", "none"]
+"""The means of confinement. With `user`, root starts workers as unprivileged users."""
 
 _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
 
 
-def available_mode() -> tuple[Mode, str]:
+def available_mode() -> tuple[ConfinementMode, str]:
     """The best mode here. With `none` comes the reason."""
     if sys.platform != "linux":
         return "none", "confinement needs Linux"
@@ -45,10 +47,11 @@ def python_trees() -> list[Path]:
     for package in ("numpy", "matplotlib", "IPython"):
         spec = find_spec(package)
         paths += [str(Path(spec.origin).parents[1])] if spec and spec.origin else []
-    return _outermost([*paths, str(Path(__file__).parents[1])])
+    return _outermost([*paths, str(PACKAGE_FOLDER)])
 
 
 def library_trees() -> list[Path]:
+    """The folders of the system's shared libraries."""
     return _outermost([*_SYSTEM_LIBRARIES, f"{sys.base_prefix}/lib"])
 
 

@@ -11,11 +11,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from ..runtime.errors import FitgradeError
-from ..runtime.local_worker import WORKER_ENVIRONMENT, write_files
-from .lanes import Lane
-from .policy import Mode, available_mode, build_jail, library_trees, python_trees, without
-from .scratch import remove_tree
+from fitgrade import PACKAGE_FOLDER
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.execution.local_worker import WORKER_ENVIRONMENT, write_files
+from fitgrade.sandbox.policy import (
+    ConfinementMode,
+    available_mode,
+    build_jail,
+    library_trees,
+    python_trees,
+    without,
+)
+from fitgrade.sandbox.scratch import remove_tree
+from fitgrade.sandbox.slots import WorkerSlot
 
 # Needed to find and load the libraries, and cleared before the first fork.
 _INHERITED = (
@@ -38,13 +46,13 @@ WAYS_FORWARD = (
 
 
 class Sandbox(ExitStack):
-    """A warm parent with one lane per job. It warms up while the caller does other things."""
+    """A warm parent with one slot per job. It warms up while the caller does other things."""
 
     def __init__(
-        self, lanes: int, secrets: Sequence[Path], confined: bool, jail: Path | None = None
+        self, slots: int, secrets: Sequence[Path], confined: bool, jail: Path | None = None
     ) -> None:
         super().__init__()
-        self.mode: Mode = "none"
+        self.mode: ConfinementMode = "none"
         if confined:
             self.mode, reason = available_mode()
             if self.mode == "none":
@@ -55,12 +63,12 @@ class Sandbox(ExitStack):
         is_jailed = self.mode == "user"
         self.work = Path(tempfile.mkdtemp(prefix="fitgrade-", dir=jail if is_jailed else None))
         self.callback(remove_tree, self.work)
-        pairs = [socket.socketpair() for _ in range(lanes)]
+        pairs = [socket.socketpair() for _ in range(slots)]
         trees = [*python_trees(), *library_trees()]
         self._start(
             {
                 "mode": self.mode,
-                "lanes": [theirs.fileno() for _, theirs in pairs],
+                "slots": [theirs.fileno() for _, theirs in pairs],
                 "trees": [str(tree) for tree in trees if tree.is_dir()],
                 "readable": list(map(str, without(trees, self.secrets))),
                 "work": str(self.work),
@@ -68,7 +76,7 @@ class Sandbox(ExitStack):
             },
             [theirs for _, theirs in pairs],
         )
-        self.lanes = [Lane(self.enter_context(ours), self.work) for ours, _ in pairs]
+        self.slots = [WorkerSlot(self.enter_context(ours), self.work) for ours, _ in pairs]
         if is_jailed and not jail:
             build_jail(self.work, without(python_trees(), self.secrets))
         for folder in (self.work, self.work / "scratch"):
@@ -78,7 +86,7 @@ class Sandbox(ExitStack):
     def _start(self, plan: dict[str, object], ends: list[socket.socket]) -> None:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         # The grader's own import path, less the folder that it was started in.
-        path = [entry for entry in sys.path[1:] if entry] + [str(Path(__file__).parents[2])]
+        path = [entry for entry in sys.path[1:] if entry] + [str(PACKAGE_FOLDER.parent)]
         start = f"import gc, sys; gc.disable(); sys.path[:] = {path!r}\n"
         start += f"from {__package__}.warm_parent import main; main()"
         process = subprocess.Popen(
@@ -89,7 +97,7 @@ class Sandbox(ExitStack):
             stdout=subprocess.DEVNULL,
             bufsize=0,
             pass_fds=[end.fileno() for end in ends],
-            start_new_session=True,  # Ctrl-C is for the grader, which then closes the lanes
+            start_new_session=True,  # Ctrl-C is for the grader, which then closes the slots
         )
         self.callback(_await, process)
         for end in ends:

@@ -11,6 +11,7 @@ MAX_SCRATCH_FILES = 5_000
 
 
 def is_overfull(scratch: Path) -> bool:
+    """Whether a scratch folder is past the limit on its size or on its number of files."""
     size = count = 0
     pending = [str(scratch)]
     try:
@@ -27,6 +28,7 @@ def is_overfull(scratch: Path) -> bool:
 
 
 def remove_tree(folder: Path) -> None:
+    """Remove a folder and all in it, if it exists."""
     try:
         shutil.rmtree(folder)
     except (OSError, RecursionError):  # a student's folders may be unreadable, or very deep

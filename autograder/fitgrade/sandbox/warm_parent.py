@@ -18,13 +18,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from ..runtime import worker
-from ..runtime.ban_watch import MODULES
-from ..runtime.local_worker import WORKER_ENVIRONMENT
-from ..runtime.plain import encode
-from ..runtime.plots import Plot
-from ..runtime.shell import Shell, start_shell
-from .scratch import remove_tree
+from fitgrade.runtime import worker
+from fitgrade.runtime.execution.ban_watch import MODULES
+from fitgrade.runtime.execution.local_worker import WORKER_ENVIRONMENT
+from fitgrade.runtime.execution.replies import Failed, encode_reply
+from fitgrade.runtime.execution.shell import Shell, start_shell
+from fitgrade.runtime.kinds.plots import Plot
+from fitgrade.sandbox.scratch import remove_tree
 
 _PRELOADED = (
     "copy",
@@ -40,6 +40,7 @@ CHANNEL = 3
 
 
 def main() -> None:
+    """Read the plan from standard input, warm up, and serve each slot from a process of its own."""
     plan = json.loads(sys.stdin.readline())
     shell = _warm_up()
     for statement in json.loads(sys.stdin.readline() or "[]"):
@@ -48,7 +49,7 @@ def main() -> None:
     MODULES.build()
     confine = None
     if plan["mode"] != "none":
-        from .confine import Confinement
+        from fitgrade.sandbox.confine import Confinement
 
         confine = Confinement(plan["mode"], plan["trees"], plan["readable"], plan["jail"]).apply
         # A module found in a folder that workers cannot read would hide the one that they can.
@@ -56,13 +57,13 @@ def main() -> None:
     os.environ.clear()
     gc.freeze()  # or each worker's first collection would copy every page
     gc.enable()  # off since the start, as imports leave little garbage
-    first, *others = plan["lanes"]
-    mine = next((lane for lane in others if os.fork() == 0), first)
-    for lane in plan["lanes"]:
-        if lane != mine:
-            os.close(lane)
+    first, *others = plan["slots"]
+    mine = next((slot for slot in others if os.fork() == 0), first)
+    for slot in plan["slots"]:
+        if slot != mine:
+            os.close(slot)
     with suppress(ConnectionError):
-        _serve_lane(socket.socket(fileno=mine), shell, confine)
+        _serve_slot(socket.socket(fileno=mine), shell, confine)
     if mine == first:  # tidy up, even where the grader was killed and could not
         for _ in others:
             os.wait()
@@ -89,21 +90,21 @@ def _warm_up() -> Shell:
     return shell
 
 
-def _serve_lane(lane: socket.socket, shell: Shell, confine: Callable[[Path], None] | None) -> None:
+def _serve_slot(slot: socket.socket, shell: Shell, confine: Callable[[Path], None] | None) -> None:
     """Fork one worker at a time. It is killed when the grader says so, or goes away."""
     while True:
-        request, channels, _, _ = socket.recv_fds(lane, 4096, 1)
+        request, channels, _, _ = socket.recv_fds(slot, 4096, 1)
         if not request:
             return
         pid = os.fork()
         if pid == 0:
-            lane.detach()
+            slot.detach()
             _become_worker(shell, confine, channels[0], **json.loads(request))
         os.close(channels[0])
         status = None
         try:
-            lane.sendall(b"%d" % pid)
-            if lane.recv(1) == b"?":  # its stream ended: see whether it died by another's hand
+            slot.sendall(b"%d" % pid)
+            if slot.recv(1) == b"?":  # its stream ended: see whether it died by another's hand
                 status = _await_exit(pid)
         finally:
             with suppress(OSError):
@@ -111,7 +112,7 @@ def _serve_lane(lane: socket.socket, shell: Shell, confine: Callable[[Path], Non
             if status is None:
                 os.kill(pid, signal.SIGKILL)
                 os.waitpid(pid, 0)
-        lane.sendall(b"%d" % (status or 0))
+        slot.sendall(b"%d" % (status or 0))
 
 
 def _await_exit(pid: int) -> int | None:
@@ -142,6 +143,6 @@ def _become_worker(
         at = next((i for i, p in enumerate(sys.path) if p.endswith("-packages")), len(sys.path))
         sys.path[at:at] = [os.path.abspath("../../public"), here]
     except BaseException:
-        os.write(channel, encode({"failure": traceback.format_exc()}) + b"\n")
+        os.write(channel, encode_reply(Failed(traceback.format_exc())))
         os._exit(1)
     worker.serve(shell, channel, channel)

@@ -1,0 +1,1 @@
+"""Read what an instructor passes in: exports, folders and sheets."""

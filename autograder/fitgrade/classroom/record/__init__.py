@@ -1,0 +1,1 @@
+"""What a grading folder remembers from one run to the next."""

@@ -1,0 +1,1 @@
+"""The tables and pages that are derived from a class's grades."""

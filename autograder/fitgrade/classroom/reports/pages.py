@@ -1,0 +1,49 @@
+"""The HTML templates, and each student's feedback page."""
+
+import re
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from fitgrade.classroom.record.people import Person
+from fitgrade.grading.grade import Grade
+from fitgrade.grading.results import GRADER_FAULT
+from fitgrade.runtime.feedback import render
+from fitgrade.runtime.frozen import FrozenAssignment
+
+
+def _words(name: str) -> str:
+    """`PenalisesTheBias` and `penalises_the_bias` both read "Penalises the bias"."""
+    if name[:1].isupper():
+        name = re.sub(r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+@cache
+def template(name: str) -> Template:
+    """The HTML template with this file name."""
+    pages = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    pages.filters["points"] = render.points
+    pages.filters["percent"] = lambda share: f"{share:.0%}"
+    pages.filters["words"] = _words
+    # These three escape their own input.
+    pages.filters["prose"] = lambda text: Markup(render.prose(str(text)))
+    pages.filters["check"] = lambda feedback: Markup(render.as_html(feedback))
+    pages.filters["example"] = lambda example: Markup(render.example_html(example))
+    return pages.get_template(name)
+
+
+def feedback_page(assignment: FrozenAssignment, person: Person, grade: Grade) -> str:
+    """One student's feedback as an HTML page."""
+    total = sum(question.score for question in grade.questions.values())
+    return template("feedback.html").render(
+        assignment=assignment, person=person, grade=grade, total=total, fault=GRADER_FAULT
+    )

@@ -1,0 +1,1 @@
+"""Grade a class's uploads, on this machine or on a cluster."""

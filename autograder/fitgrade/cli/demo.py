@@ -1,0 +1,38 @@
+"""The `demo` command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fitgrade.authoring.course import Course
+from fitgrade.cli.grading import Options, grade_class
+from fitgrade.cli.releasing import release_course
+from fitgrade.cli.terminal import say
+from fitgrade.outputs import OutputFolder
+from fitgrade.release.samples import Sampler
+from fitgrade.sandbox.policy import available_mode
+
+CLASS_SIZE = 40
+
+
+def run_demo(ids: Sequence[str], out: Path) -> None:
+    """Release these assignments, or all, then make a sample class for each and grade it."""
+    mode, reason = available_mode()
+    if mode == "none":
+        say(f"The sample class is the course's own code, so it runs unconfined here: {reason}.")
+    reports = []
+    for authored, verification in release_course(Course(), ids, out / "release", seed=None):
+        id = authored.id
+        uploads = dict(Sampler(authored, verification.frozen).sample_class(CLASS_SIZE))
+        uploads["sample-cut-short.ipynb"] = next(iter(uploads.values()))[:2000]
+        folder = OutputFolder(out / "submissions")
+        for name, content in uploads.items():
+            folder.write(f"{id}/{name}", content)
+        zip_path = out / f"release/instructor/{id}/autograder.zip"
+        grade_class(
+            zip_path, [folder.root / id], out / "grades" / id, Options(confined=mode != "none")
+        )
+        reports.append(out.absolute() / "grades" / id / "report.html")
+    say("\nOpen a class report. Each links to its students' feedback pages:", "bold")
+    for report in reports:
+        say(f"  {report}")
+    say(f"What students receive is in {out.absolute() / 'release/student'}")

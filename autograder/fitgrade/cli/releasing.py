@@ -1,0 +1,95 @@
+"""The `verify` and `release` commands."""
+
+import math
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from rich import box
+from rich.table import Table
+
+from fitgrade.authoring.course import AuthoredAssignment, Course
+from fitgrade.cli.terminal import console, say
+from fitgrade.outputs import OutputFolder
+from fitgrade.release.verify.checks import QuestionSummary, Verification, verify
+from fitgrade.runtime.errors import FitgradeError
+
+_HEADINGS = ("cases", "tol", "right", "worst", "wrong", "nearest", "mutants")
+_LEGEND = (
+    "cases: visible+hidden. tol: the loosest tolerance, relative to the scale. worst, nearest: "
+    "the errors of right and wrong answers, in tolerances. mutants: caught/made."
+)
+
+
+def verify_course(
+    course: Course, ids: Sequence[str], seed: int | None
+) -> list[tuple[AuthoredAssignment, Verification]]:
+    """Verify these assignments, or all, and print the results. Any error is a refusal."""
+    verified = []
+    for id in course.select(ids):
+        authored = course.load(id)
+        verification = verify(authored, course.seed if seed is None else seed)
+        _report(verification)
+        verified.append((authored, verification))
+    say(_LEGEND, "dim")
+    refused = [authored.id for authored, verification in verified if verification.errors]
+    if refused:
+        raise FitgradeError(f"The tests of {', '.join(refused)} are weak or unfair: see above.")
+    return verified
+
+
+def release_course(
+    course: Course, ids: Sequence[str], out: Path, seed: int | None
+) -> list[tuple[AuthoredAssignment, Verification]]:
+    """Verify these assignments, or all, and write their files into `out`."""
+    from fitgrade.release.bundle.assemble import release_files
+    from fitgrade.release.bundle.kernel import Kernel
+
+    with ExitStack() as kernels:
+        # Each solution's kernel starts a step ahead of its use.
+        spare = kernels.enter_context(Kernel())
+        verified = verify_course(course, ids, seed)
+        for number, (authored, verification) in enumerate(verified, 1):
+            with spare as kernel:
+                if number < len(verified):
+                    spare = kernels.enter_context(Kernel())
+                _write(authored.id, release_files(authored, verification.frozen, kernel), out)
+    return verified
+
+
+def _write(id: str, files: dict[str, bytes], out: Path) -> None:
+    folder = OutputFolder(out)
+    folder.claim(files)
+    for name, content in files.items():
+        folder.write(name, content)
+    folder.remove_stale((f"student/{id}/",), files)
+    say(f"Publish {out}/student/{id}.zip and grade with {out}/instructor/{id}/autograder.zip")
+
+
+def _report(verification: Verification) -> None:
+    table = Table(
+        verification.frozen.id, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
+    )
+    table.columns[0].no_wrap = True
+    for heading in _HEADINGS:
+        table.add_column(heading, justify="right", no_wrap=True)
+    for row in verification.rows:
+        table.add_row(*_cells(row))
+    console().print(table)
+    for warning in verification.warnings:
+        say(f"warning: {warning}", "yellow")
+    for error in verification.errors:
+        say(f"error: {error}", "red")
+
+
+def _cells(row: QuestionSummary) -> list[str]:
+    return [
+        row.question,
+        f"{row.visible}+{row.hidden}",
+        f"{row.loosest_tolerance:.0e}" if row.loosest_tolerance else "exact",
+        str(row.alternatives),
+        f"{row.nearest_right:.0e}" if row.nearest_right else "0",
+        str(row.mistakes),
+        f"{row.nearest_wrong:.0e}" if row.nearest_wrong < math.inf else "far",
+        f"{row.mutants.caught}/{row.mutants.total}",
+    ]

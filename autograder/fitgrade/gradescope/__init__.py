@@ -1,0 +1,1 @@
+"""Grade one upload inside Gradescope's container."""

@@ -1,0 +1,1 @@
+"""Assemble the files that students, instructors and Gradescope receive."""

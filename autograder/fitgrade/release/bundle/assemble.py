@@ -1,0 +1,120 @@
+"""Assemble the files of a release."""
+
+import base64
+import copy
+import io
+import json
+import zipfile
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import nbformat
+
+from fitgrade import FORMAT_VERSION, MANIFEST_FILE, PACKAGE_FOLDER, __version__
+from fitgrade.authoring.course import AuthoredAssignment
+from fitgrade.authoring.template import IGNORE_TAG
+from fitgrade.release.bundle.kernel import Kernel
+from fitgrade.release.bundle.leaks import refuse_leaks
+from fitgrade.release.bundle.otter_tests import test_files, visible_only
+from fitgrade.release.bundle.requirements import (
+    GRADER_REQUIREMENTS,
+    STUDENT_REQUIREMENTS,
+    extra_libraries,
+)
+from fitgrade.release.bundle.solution import solution_notebook
+from fitgrade.runtime.frozen import FrozenAssignment
+
+Files = dict[str, bytes]
+
+_FILES = Path(__file__).parent / "files"
+_EXECUTABLES = ("setup.sh", "run_autograder")
+
+
+def release_files(authored: AuthoredAssignment, frozen: FrozenAssignment, kernel: Kernel) -> Files:
+    """Everything that `release` writes for one assignment, by path."""
+    id, notebook = frozen.id, authored.template.notebook(frozen.questions)
+    requirements = STUDENT_REQUIREMENTS | extra_libraries(frozen)
+    beside = authored.template.files | test_files(visible_only(frozen))
+    beside |= _framework("__init__.py", "runtime/**/*.py")
+    folder = beside | {
+        f"{id}.ipynb": notebook_bytes(notebook),
+        "README.md": _fill("student_readme.md", title=frozen.settings.title, id=id).encode(),
+        "requirements.txt": _lines([*requirements.values(), "jupyterlab>=4,<5"]),
+    }
+    # The zip and the standalone notebook are made of these same files.
+    refuse_leaks(authored, frozen, folder)
+    return {
+        **{f"student/{id}/{name}": content for name, content in folder.items()},
+        f"student/{id}.zip": _zip({f"{id}/{name}": content for name, content in folder.items()}),
+        f"student/{id}-standalone.ipynb": notebook_bytes(
+            _standalone(notebook, beside, requirements)
+        ),
+        f"instructor/{id}/autograder.zip": autograder_zip(authored, frozen),
+        f"instructor/{id}/solution.ipynb": notebook_bytes(
+            solution_notebook(authored, notebook, beside, kernel)
+        ),
+    }
+
+
+def autograder_zip(authored: AuthoredAssignment, frozen: FrozenAssignment) -> bytes:
+    """The bytes of `autograder.zip`."""
+    manifest = {"format": FORMAT_VERSION, "fitgrade": __version__, "assignment": frozen.id}
+    # Stock Otter copies files/ beside the submission, where the tests import the framework from.
+    public = authored.template.files | _framework("**/*")
+    return _zip(
+        {
+            MANIFEST_FILE: json.dumps(manifest).encode(),
+            "otter_config.json": json.dumps({"show_hidden": False}).encode(),
+            "requirements.txt": _lines([*GRADER_REQUIREMENTS, *extra_libraries(frozen).values()]),
+            **{name: (_FILES / name).read_text("utf-8").encode() for name in _EXECUTABLES},
+            **test_files(frozen),
+            **{f"files/{name}": content for name, content in public.items()},
+        }
+    )
+
+
+def notebook_bytes(notebook: Any) -> bytes:
+    """A notebook as Jupyter would save it."""
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def _standalone(notebook: Any, beside: Files, requirements: dict[str, str]) -> Any:
+    payload = base64.b64encode(_zip(beside)).decode()
+    source = _fill("standalone_setup.txt", requirements=json.dumps(requirements), payload=payload)
+    metadata = {"cellView": "form", "jupyter": {"source_hidden": True}, "tags": [IGNORE_TAG]}
+    standalone = copy.deepcopy(notebook)
+    first_code = next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
+    setup = nbformat.v4.new_code_cell(
+        source.strip(), id="set-up", metadata=nbformat.from_dict(metadata)
+    )
+    standalone.cells.insert(first_code, setup)
+    return standalone
+
+
+def _framework(*patterns: str) -> Files:
+    return {
+        f"fitgrade/{path.relative_to(PACKAGE_FOLDER).as_posix()}": path.read_bytes()
+        for pattern in patterns
+        for path in sorted(PACKAGE_FOLDER.glob(pattern))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def _fill(name: str, **values: str) -> str:
+    return Template((_FILES / name).read_text("utf-8")).substitute(values)
+
+
+def _lines(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _zip(files: Files) -> bytes:
+    """The same files give the same bytes: every entry keeps ZipInfo's fixed date."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if name in _EXECUTABLES else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,1 @@
+"""Turn an author's questions into data: inputs, expected outputs and tolerances."""

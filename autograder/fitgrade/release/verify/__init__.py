@@ -1,0 +1,1 @@
+"""Test an assignment's tests before it is released."""

@@ -1,0 +1,207 @@
+"""Test the tests: right answers pass, wrong ones fail and are named, and guesses earn nothing."""
+
+import ast
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fitgrade.authoring.course import AuthoredAssignment
+from fitgrade.authoring.template import closing_lines
+from fitgrade.authoring.variants import Variant
+from fitgrade.release.freeze.groups import is_guessable, same_answer
+from fitgrade.release.freeze.trial import QuestionTrial
+from fitgrade.release.verify.mutants import MutantReport, try_mutants
+from fitgrade.runtime.diagnosis.diagnose import diagnose
+from fitgrade.runtime.diagnosis.known_mistakes import likeliest_mistakes, tally_mistakes
+from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.judging.judge import judge
+
+LEAST_ALTERNATIVES = 4
+LEAST_MISTAKES = 6
+WIDE_MARGIN = 10
+_DATA_FILE = re.compile(r"""["']([\w./-]+\.(?:csv|tsv|json|npy|npz|txt|dat))["']""")
+
+
+@dataclass(frozen=True)
+class QuestionSummary:
+    """One question's line in the table that `verify` prints."""
+
+    question: str
+    visible: int
+    hidden: int
+    loosest_tolerance: float
+    alternatives: int
+    nearest_right: float
+    """The largest error of a right answer, in tolerances."""
+    mistakes: int
+    nearest_wrong: float
+    """The smallest, over the mistakes, of the largest error."""
+    mutants: MutantReport
+
+
+@dataclass(frozen=True)
+class Verification:
+    """A frozen assignment, with what testing its tests has found."""
+
+    frozen: FrozenAssignment
+    rows: list[QuestionSummary]
+    errors: list[str]
+    warnings: list[str]
+
+
+def verify(authored: AuthoredAssignment, seed: int) -> Verification:
+    """Freeze an assignment with this seed, and test its tests."""
+    import matplotlib
+
+    matplotlib.use("agg")
+    trials = [
+        QuestionTrial(authored, spec, seed) for spec in authored.assignment.questions.values()
+    ]
+    errors, warnings, rows = list(_missing_files(authored)), [], []
+    for trial in trials:
+        errors += [*trial.objections, *_stub_errors(trial)]
+        if not trial.spec.kind.is_variable:
+            errors += [*_case_errors(trial), *_right_errors(trial), *_mistake_errors(trial)]
+            rows.append(_row(trial))
+            warnings += [*_thin_spots(trial), *rows[-1].mutants.escaped]
+    questions = {trial.spec.name: trial.question for trial in trials}
+    frozen = FrozenAssignment(
+        id=authored.id,
+        settings=authored.assignment.settings,
+        questions=questions,
+        kinds_source=authored.kinds_source,
+        imports=authored.template.imports,
+        public_files=tuple(authored.template.files),
+        skipped_cells=authored.template.skipped_cells,
+        closing_lines=closing_lines(authored.template.notebook(questions)),
+    )
+    return Verification(frozen, rows, errors, warnings)
+
+
+def _worst(trial: QuestionTrial, variant: Variant) -> float:
+    return max((item.verdict.excess for item in trial.judged(variant)), default=0)
+
+
+def _row(trial: QuestionTrial) -> QuestionSummary:
+    right, wrong = trial.right_answers, trial.authored.mistakes(trial.spec.name)
+    return QuestionSummary(
+        question=trial.spec.name,
+        visible=len(trial.question.visible),
+        hidden=len(trial.question.hidden),
+        loosest_tolerance=max(trial.relative_tolerances, default=0),
+        alternatives=len(right) - 1,
+        nearest_right=max(_worst(trial, variant) for variant in right),
+        mistakes=len(wrong),
+        nearest_wrong=min((_worst(trial, variant) for variant in wrong), default=math.inf),
+        mutants=try_mutants(trial),
+    )
+
+
+def _case_errors(trial: QuestionTrial) -> Iterator[str]:
+    question, place = trial.question, trial.authored.course.relative(trial.spec.where)
+    for sort, cases in (("visible", question.visible), ("hidden", question.hidden)):
+        if not cases:
+            yield f"{place}: {question.name} has no {sort} case. Add one with .{sort}(...)."
+    for group in (group for group in question.groups if group.hidden):
+        first, *rest = question.members[group.name]
+        if is_guessable(question, first) and all(same_answer(question, first, c) for c in rest):
+            yield (
+                f"{place}: a constant would earn the hidden points of {group.name!r}. "
+                f"Give {question.name} a hidden case with another answer."
+            )
+
+
+def _right_errors(trial: QuestionTrial) -> Iterator[str]:
+    for variant in trial.right_answers:
+        place = trial.authored.source.where(variant.name)
+        if violation := trial.analysis(variant).violation:
+            yield f"{place}: {variant.name} breaks a rule. {violation}"
+        for item in [item for item in trial.judged(variant) if not item.verdict.passed][:1]:
+            yield (
+                f"{place}: {variant.name} should be right, but fails {item.case.name!r}. "
+                f"{item.verdict.message} Correct it, or the case if that is unfair."
+            )
+
+
+def _mistake_errors(trial: QuestionTrial) -> Iterator[str]:
+    for variant in trial.authored.mistakes(trial.spec.name):
+        about = f"{trial.authored.source.where(variant.name)}: the mistake {variant.name}"
+        fix = f"Add a case to {trial.authored.course.relative(trial.spec.where)}"
+        judged, worst = trial.judged(variant), _worst(trial, variant)
+        visible = [item for item in judged if not item.case.hidden]
+        fails_visibly = any(not item.verdict.passed for item in visible)
+        if worst <= 1:
+            yield f"{about} passes every case. {fix} that catches it."
+        elif worst < WIDE_MARGIN:
+            yield f"{about} fails by only {worst:.1f} tolerances. {fix} where it matters more."
+        elif not fails_visibly and not variant.subtle:
+            yield f"{about} passes every visible case. {fix}, or mark it subtle=True."
+        else:
+            judged = visible if fails_visibly else judged
+            found = diagnose(trial.question, judged, trial.analysis(variant))
+            if not found or found.name != variant.name:
+                twins = likeliest_mistakes(tally_mistakes(trial.question, judged))
+                rivals = [twin.name for twin in twins if twin.name != variant.name]
+                taken_for = " or ".join(rivals) or (found.name if found else "rounding error")
+                sort = "visible" if fails_visibly else "hidden"
+                yield f"{about} looks like {taken_for}. {fix}, a {sort} one, where they differ."
+
+
+def _signatures(node: ast.stmt) -> dict[str, str]:
+    if isinstance(node, ast.ClassDef):
+        return {name: text for line in node.body for name, text in _signatures(line).items()}
+    if not isinstance(node, ast.FunctionDef):
+        return {}
+    arguments = ast.parse(f"def f({ast.unparse(node.args)}): pass")
+    for part in ast.walk(arguments):
+        if isinstance(part, ast.arg):
+            part.annotation = None
+    return {node.name: ast.unparse(arguments).removeprefix("def f").partition(":\n")[0]}
+
+
+def _stub_errors(trial: QuestionTrial) -> Iterator[str]:
+    template, name = trial.authored.template, trial.spec.name
+    place = template.where(trial.question.stub)
+    reference = _signatures(trial.authored.source.definitions[name].node)
+    for function, signature in _signatures(template.stubs[name][1]).items():
+        if reference.get(function, signature) != signature:
+            yield (
+                f"{place}: the stub has {function}{signature}, but the reference has "
+                f"{function}{reference[function]}. Make them the same."
+            )
+    namespace = dict(vars(trial.authored.solution))
+    with trial.authored.course.blaming_the_author(place):
+        stubs = map(template.stub_source, trial.authored.assignment.questions)
+        exec("\n".join(["from __future__ import annotations", *stubs]), namespace)
+    for case in trial.question.cases:
+        if judge(trial.question, case, trial.run(namespace[name], case.call), trial.limits).passed:
+            yield f"{place}: the stub passes {case.name!r}. Let it raise NotImplementedError."
+            return
+
+
+def _thin_spots(trial: QuestionTrial) -> Iterator[str]:
+    authored, name = trial.authored, trial.spec.name
+    for file, count, least in (
+        ("alternatives", len(authored.alternatives(name)), LEAST_ALTERNATIVES),
+        ("mistakes", len(authored.mistakes(name)), LEAST_MISTAKES),
+    ):
+        if count < least:
+            yield f"reference/{authored.id}/{file}.py: {name} has {count} of the {least} advised."
+    first_with: dict[str, str] = {}
+    for variant in trial.right_answers:
+        twin = first_with.setdefault(authored.source.lift(variant.name, name), variant.name)
+        if twin != variant.name:
+            yield f"{authored.source.where(variant.name)}: this is the same code as {twin}."
+
+
+def _missing_files(authored: AuthoredAssignment) -> Iterator[str]:
+    template = authored.template
+    sources = {template.where(code): code for code in template.code}
+    for name, content in template.files.items():
+        if name.endswith(".py"):
+            sources[f"student_template/{authored.id}/{name}"] = content.decode()
+    for place, code in sources.items():
+        for file in _DATA_FILE.findall(code):
+            if file not in template.files:
+                yield f"{place}: {file} is missing. Put it in student_template/{authored.id}/."

@@ -1,0 +1,89 @@
+"""What workers are told of an assignment: never an expected value."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from fitgrade.runtime.execution.replies import Step
+from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.kinds.registry import kind_to_json
+from fitgrade.runtime.serialization import encode
+from fitgrade.runtime.source.cells import Cell
+from fitgrade.runtime.source.names import imported
+
+
+@dataclass(frozen=True)
+class QuestionOutline:
+    """A question without its cases."""
+
+    kind: dict[str, Any]
+    bans: tuple[str, ...]
+    stub: str
+
+
+@dataclass(frozen=True)
+class AssignmentOutline:
+    """An assignment without its cases."""
+
+    imports: str
+    kinds_source: str
+    libraries: tuple[str, ...]
+    questions: dict[str, QuestionOutline]
+
+
+@dataclass(frozen=True)
+class NotebookOrder:
+    """The notebook that a worker is to run, and the steps that stopped earlier workers."""
+
+    assignment: AssignmentOutline
+    cells: tuple[Cell, ...]
+    skip: tuple[Step, ...]
+    definitions_only: bool
+
+
+class WorkerJob:
+    """The messages that workers get for one assignment. They are encoded once for a class."""
+
+    def __init__(self, assignment: FrozenAssignment) -> None:
+        self.assignment = assignment
+
+    def order(self, cells: Sequence[Cell], skip: Sequence[Step], definitions_only: bool) -> bytes:
+        """The first message to a worker: a `NotebookOrder`."""
+        return encode(NotebookOrder(self._outline, tuple(cells), tuple(skip), definitions_only))
+
+    @cached_property
+    def _outline(self) -> AssignmentOutline:
+        assignment = self.assignment
+        questions = {
+            name: QuestionOutline(kind_to_json(question.kind), question.bans, question.stub)
+            for name, question in assignment.questions.items()
+        }
+        return AssignmentOutline(
+            assignment.imports, assignment.kinds_source, assignment.settings.libraries, questions
+        )
+
+    @property
+    def library_imports(self) -> list[str]:
+        """Those of the template's imports that name only the assignment's libraries."""
+        libraries = self.assignment.settings.libraries
+        return [
+            ast.unparse(node)
+            for node in ast.parse(self.assignment.imports).body
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            and all(path.partition(".")[0] in libraries for _, path in imported(node))
+        ]
+
+    @cached_property
+    def batches(self) -> list[dict[tuple[str, str], bytes]]:
+        """The visible calls, then the hidden ones, by question and case."""
+        return [
+            {
+                (name, case.name): encode([name, case.call])
+                for name, question in self.assignment.questions.items()
+                for case in question.cases
+                if case.hidden == hidden
+            }
+            for hidden in (False, True)
+        ]

@@ -1,0 +1,91 @@
+"""A worker as a plain child process, on any system: the student's final check uses it."""
+
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+WORKER_ENVIRONMENT = {
+    "MATPLOTLIBRC": os.devnull,
+    "MPLBACKEND": "agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+}
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write files by their paths from a folder."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+class _LocalWorker:
+    """The supervisor's side of a child process that talks over its standard streams."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin and process.stdout
+        self._stdin, self._stdout = process.stdin, process.stdout
+        self._chunks: queue.Queue[bytes] = queue.Queue()
+        self._last = time.monotonic()
+        self.reader = threading.Thread(target=self._read, daemon=True)  # Windows cannot poll pipes
+        self.reader.start()
+
+    def _read(self) -> None:
+        while chunk := os.read(self._stdout.fileno(), 1 << 16):
+            self._chunks.put(chunk)
+        self._chunks.put(b"")
+
+    def send(self, data: bytes) -> None:
+        self._stdin.write(data)
+        self._stdin.flush()
+
+    def receive(self, timeout: float) -> bytes | None:
+        with suppress(queue.Empty):
+            return self._chunks.get(timeout=timeout)
+        return None
+
+    def charge(self) -> float:
+        """Wall time, which is never less than what the grader would charge."""
+        last, self._last = self._last, time.monotonic()
+        return self._last - last
+
+    def holds_too_much(self) -> bool:
+        return False
+
+
+@contextmanager
+def local_worker(
+    release: Path, files: Mapping[str, bytes], memory_mb: int
+) -> Iterator[_LocalWorker]:
+    """A fresh interpreter in a new folder that holds only these files."""
+    # The framework is imported before the folder joins the path, as in grading.
+    start = (
+        "import os, sys; sys.path[0] = sys.argv[1]; from fitgrade.runtime.worker import main; "
+        f"sys.path[0] = os.getcwd(); main({memory_mb})"
+    )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        write_files(Path(folder), files)
+        process = subprocess.Popen(
+            [sys.executable, "-c", start, str(release)],
+            cwd=folder,
+            env=os.environ | WORKER_ENVIRONMENT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        worker = _LocalWorker(process)
+        try:
+            yield worker
+        finally:
+            process.kill()
+            worker.reader.join(5)
+            with suppress(OSError):
+                process.__exit__(None, None, None)

@@ -1,0 +1,171 @@
+"""Run a notebook statement by statement, so that a fault costs only the statement it is in."""
+
+import ast
+import builtins
+import linecache
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Protocol
+
+from fitgrade.runtime.execution.observe import CappedStream
+from fitgrade.runtime.execution.shell import Shell
+from fitgrade.runtime.execution.tracebacks import error_text, student_line
+from fitgrade.runtime.source.analysis import NotebookSource
+from fitgrade.runtime.source.cells import (
+    Cell,
+    Definition,
+    Statement,
+    defined_name,
+    is_untouched_stub,
+    parse_cell,
+)
+from fitgrade.runtime.source.definitions import is_own_definition
+from fitgrade.runtime.source.modules import StudentModules
+from fitgrade.runtime.text import clean_text
+
+PARSING = -1
+MAX_ERRORS = 3
+
+
+class StepMonitor(Protocol):
+    """Watches a session step by step, so that a fault can be blamed on one statement."""
+
+    def announce(self, cell: int, index: int, text: str) -> bool:
+        """Report a step before it is taken, and return whether to take it."""
+
+    def demand_headroom(self) -> None:
+        """Ends the process where the step just taken has left too little memory."""
+
+
+class Session:
+    """One run of a notebook's cells in a worker's shell."""
+
+    def __init__(
+        self, shell: Shell, stubs: dict[str, str], imports: str, monitor: StepMonitor
+    ) -> None:
+        self.shell, self.namespace = shell, shell.user_ns
+        self.errors: dict[object, str] = {}
+        self._stubs, self._imports, self._monitor = stubs, imports, monitor
+        self._statements: list[tuple[int, Statement]] = []
+        self._definitions: dict[str, object] = {}
+        self._placeholders: set[str] = set()
+        self._folder = Path.cwd()
+
+    def read(self, cells: Sequence[Cell], libraries: Sequence[str]) -> NotebookSource:
+        """Parse every cell. No student code has run when this returns."""
+        for cell in cells:
+            if self._monitor.announce(cell.number, PARSING, cell.source.partition("\n")[0]):
+                try:
+                    self._statements += enumerate(parse_cell(cell, self.shell.transform_cell))
+                except Exception as error:
+                    line = (getattr(error, "text", None) or "").strip()
+                    self._note(cell, cell.number, "could not be read", line, error)
+        given = [Statement(0, "<template>", node) for node in ast.parse(self._imports).body]
+        statements = [*given, *(statement for _, statement in self._statements)]
+        return NotebookSource(
+            statements, self._stubs, libraries, StudentModules.in_folder(self._folder)
+        )
+
+    def run(self, source: NotebookSource, definitions_only: bool) -> None:
+        """Run the statements that `read` found, and leave the graded definitions in place."""
+        given = self._run_template_imports()
+        watched = {*self._stubs, *source.called_names()}
+        failed: list[tuple[int, Statement]] = []
+        for index, statement in self._statements:
+            node, name = statement.node, defined_name(statement.node)
+            if name and is_untouched_stub(node, self._stubs):
+                if name in self.namespace or source.scope.definition(name):
+                    continue
+                self._placeholders.add(name)
+            if definitions_only and not _is_cheap(node):
+                continue
+            failed = [entry for entry in failed[-100:] if defined_name(entry[1].node) != name]
+            if not self._try(index, statement, watched) and name:
+                failed.append((index, statement))
+        if failed:
+            self._restore(watched, given)
+        # Cells out of order: a class above its base, or an alias above its function.
+        for index, statement in failed:
+            name = defined_name(statement.node)
+            is_needed = name in watched and (
+                name in self._placeholders or name not in self.namespace
+            )
+            if isinstance(statement.node, Definition) or is_needed:
+                self._try(index, statement, watched)
+        self._restore(watched, given)
+
+    def _run_template_imports(self) -> dict[str, object]:
+        given: dict[str, object] = {}
+        exec(f"{self._imports}\nfrom fitgrade.runtime import Grader\ngrader = Grader()", given)
+        del given["__builtins__"]
+        self.namespace.update(given)
+        return given
+
+    def _try(self, index: int, statement: Statement, watched: set[str]) -> bool:
+        line = linecache.getline(statement.filename, statement.node.lineno).strip()
+        if not self._monitor.announce(statement.cell, index, line):
+            return True
+        try:
+            self.shell.run_statement(statement)
+        except MemoryError:
+            raise
+        except NotImplementedError:
+            return False
+        except BaseException as error:
+            line = student_line(error, self.namespace) or line
+            self._note(statement, statement.cell, "raised an error", line, error)
+            return False
+        finally:
+            sys.stdout = sys.stderr = CappedStream()
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000))
+            self._remember(statement.node, watched)
+            # A definition takes no memory to speak of, and must not be blamed for the last straw.
+            if not _is_trivial(statement.node):
+                self._monitor.demand_headroom()
+        self.errors.pop(statement, None)
+        return True
+
+    def _note(self, key: object, cell: int, what: str, line: str, error: BaseException) -> None:
+        # A cell that cannot be read may hold an answer, so scratch errors never crowd it out.
+        if sum(type(other) is type(key) for other in self.errors) < MAX_ERRORS:
+            at = f" at `{clean_text(line, 200)}`" if line else ""
+            self.errors[key] = f"Code cell {cell} {what}{at}. {error_text(error)}"
+
+    def _remember(self, node: ast.stmt, watched: set[str]) -> None:
+        for name in watched:
+            value = self.namespace.get(name)
+            if callable(value) and value is not self._definitions.get(name):
+                is_first = name not in self._definitions or name in self._placeholders
+                if is_first or name not in self._stubs or is_own_definition(value, node):
+                    if name in self._definitions:
+                        self._placeholders.discard(name)
+                    self._definitions[name] = value
+
+    def _restore(self, watched: set[str], given: dict[str, object]) -> None:
+        """Give back the names that later cells reused, deleted, shadowed or patched."""
+        for attributes, originals in self.shell.pristine:
+            attributes.update(originals)
+        os.chdir(self._folder)
+        for name in watched:
+            is_broken = not callable(self.namespace.get(name))
+            if name in self._definitions and (is_broken or name in self._stubs):
+                self.namespace[name] = self._definitions[name]
+            elif is_broken and name not in self._stubs and hasattr(builtins, name):
+                self.namespace.pop(name, None)
+        for name, value in given.items():
+            current = self.namespace.setdefault(name, value)
+            if isinstance(value, ModuleType) and not isinstance(current, ModuleType):
+                self.namespace[name] = value
+
+
+def _is_trivial(node: ast.stmt) -> bool:
+    return isinstance(node, Definition) or isinstance(getattr(node, "value", None), ast.Constant)
+
+
+def _is_cheap(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return not any(isinstance(part, ast.Call) for part in ast.walk(node))
+    return isinstance(node, Definition | ast.Import | ast.ImportFrom)

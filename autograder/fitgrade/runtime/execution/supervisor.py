@@ -1,0 +1,247 @@
+"""Supervise workers: when one hangs or dies, start another and replay without the culprit."""
+
+import math
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from fitgrade.runtime.errors import GraderError
+from fitgrade.runtime.execution.job import WorkerJob
+from fitgrade.runtime.execution.observe import Observation
+from fitgrade.runtime.execution.replies import (
+    MAX_REPLY_BYTES,
+    Analysed,
+    BadReply,
+    Failed,
+    GaveUp,
+    Ready,
+    Reply,
+    Step,
+    read_reply,
+)
+from fitgrade.runtime.problems import Fault
+from fitgrade.runtime.source.analysis import SourceAnalysis
+from fitgrade.runtime.source.cells import Cell
+
+TICK = 0.1
+HURRIED_SECONDS = 0.5
+"""The time limit of a statement, once the cells have used a quarter of the deadline."""
+MAX_LOST_STATEMENTS = 40
+MAX_NOTES = 20
+MAX_CRASHES = 3
+"""How often a question may crash before its remaining cases fail without being run."""
+WALL_BACKSTOP = 20
+"""How many deadlines may pass on the clock before the machine is taken to be too busy."""
+
+_WHY_LEFT_OUT = {
+    Fault.TIME: "ran past the limit of {limit:g} seconds",
+    Fault.MEMORY: "ran past the memory limit of {memory} MB",
+    Fault.RESOURCES: "ran past the limit on files or threads",
+}
+
+
+class Worker(Protocol):
+    """The supervisor's side of a worker process."""
+
+    def send(self, data: bytes) -> None:
+        """Send bytes. This raises OSError where the worker does not take them."""
+
+    def receive(self, timeout: float) -> bytes | None:
+        """The next bytes: None where none came in time, and empty at the end of the stream."""
+
+    def charge(self) -> float:
+        """The seconds that it computed or slept since the last call."""
+
+    def holds_too_much(self) -> bool:
+        """Whether it holds too many files or threads."""
+
+
+StartWorker = Callable[[], AbstractContextManager[Worker]]
+
+
+class _Stopped(Exception):
+    """The current worker is of no more use, for this reason."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+@dataclass
+class ReplayResult:
+    """What the workers reported of one submission."""
+
+    seen: dict[tuple[str, str], Observation] = field(default_factory=dict)
+    analyses: dict[str, SourceAnalysis] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What went wrong in the cells. Nothing is added once a hidden input has been sent."""
+
+
+def replay(
+    job: WorkerJob, cells: Sequence[Cell], start_worker: StartWorker, stop_at: float = math.inf
+) -> ReplayResult:
+    """Observe every case. `stop_at` is a time on the monotonic clock that may not be passed."""
+    supervisor = _Supervisor(job, cells, stop_at)
+    while not supervisor.is_done():
+        with start_worker() as worker:
+            supervisor.drive(worker)
+    return supervisor.result
+
+
+class _Supervisor:
+    """Drives one worker after another until every case has an observation."""
+
+    def __init__(self, job: WorkerJob, cells: Sequence[Cell], stop_at: float) -> None:
+        self.result = ReplayResult()
+        self._job, self._cells, self._stop_at = job, cells, stop_at
+        self._limits = job.assignment.settings.limits
+        self._backstop = time.monotonic() + WALL_BACKSTOP * self._limits.deadline
+        self._skip: list[Step] = []
+        self._spent: dict[str, float] = defaultdict(float)  # by question, and "" for the cells
+        self._crashes: Counter[str] = Counter()
+        self._notes_are_final = False
+
+    def is_done(self) -> bool:
+        return len(self.result.seen) == sum(map(len, self._job.batches))
+
+    def drive(self, worker: Worker) -> None:
+        self._worker, self._lines, self._partial = worker, deque[bytes](), b""
+        self._next_tick = time.monotonic() + TICK
+        self._step: Step | None = None
+        self._step_seconds = 0.0
+        self._case: tuple[str, str] | None = None
+        try:
+            self._run_cells()
+            # Every visible case is observed before any worker receives a hidden input.
+            for batch in self._job.batches:
+                self._observe(
+                    {key: call for key, call in batch.items() if key not in self.result.seen}
+                )
+        except _Stopped as stop:
+            self._blame(stop.fault)
+
+    def _run_cells(self) -> None:
+        is_last_resort = (
+            len(self._skip) >= MAX_LOST_STATEMENTS or self._spent[""] > self._limits.deadline / 2
+        )
+        if is_last_resort:
+            self._note("So many statements were lost that only definitions were run from here on.")
+        self._send(self._job.order(self._cells, self._skip, is_last_resort))
+        is_analysed = False
+        while True:
+            match self._reply():
+                case Step() as step:
+                    self._step, self._step_seconds = step, 0.0
+                    if not is_last_resort and self._spent[""] > self._limits.deadline / 2:
+                        raise _Stopped(Fault.TIME)
+                case Analysed(analyses) if not is_analysed:
+                    is_analysed, self._step = True, None
+                    self._keep_analyses(analyses)
+                case Failed(cause) if not is_analysed or self._step is None:
+                    raise GraderError(f"The worker failed before it ran the notebook: {cause}")
+                case Ready(errors) if is_analysed:
+                    for error in errors:
+                        self._note(error)
+                    self._notes_are_final = True
+                    return
+                case _:
+                    raise _Stopped(Fault.CRASH)
+
+    def _keep_analyses(self, analyses: dict[str, SourceAnalysis]) -> None:
+        self.result.analyses = analyses
+        for name, analysis in analyses.items():
+            if analysis.violation:
+                self._fail(name, Fault.BANNED)
+
+    def _observe(self, calls: dict[tuple[str, str], bytes]) -> None:
+        for index, self._case in enumerate(calls):
+            if index == 0:
+                self._send(b"[%b]" % b",".join(calls.values()))
+            seen = self._reply()
+            if not isinstance(seen, Observation):
+                raise _Stopped(Fault.CRASH)
+            self.result.seen[self._case] = seen
+
+    def _send(self, line: bytes) -> None:
+        start = time.monotonic()
+        try:
+            self._worker.send(line + b"\n")
+        except TimeoutError:
+            self._spent[self._case[0] if self._case else ""] += time.monotonic() - start
+            raise _Stopped(Fault.TIME) from None
+        except OSError:
+            raise _Stopped(Fault.CRASH) from None
+
+    def _reply(self) -> Reply:
+        while not self._lines:
+            self._watch()
+            data = self._worker.receive(TICK)
+            if data == b"" or len(self._partial) > MAX_REPLY_BYTES:
+                raise _Stopped(Fault.CRASH)
+            if data:
+                *lines, self._partial = (self._partial + data).split(b"\n")
+                self._lines.extend(lines)
+        try:
+            reply = read_reply(self._lines.popleft())
+        except BadReply:
+            raise _Stopped(Fault.CRASH) from None
+        if isinstance(reply, GaveUp):
+            raise _Stopped(reply.fault)
+        return reply
+
+    def _statement_limit(self) -> float:
+        is_hurried = self._spent[""] - self._step_seconds > self._limits.deadline / 4
+        return min(HURRIED_SECONDS, self._limits.seconds) if is_hurried else self._limits.seconds
+
+    def _watch(self) -> None:
+        """Charge the time since the last tick to what is running now, and enforce the limits."""
+        now = time.monotonic()
+        if now < self._next_tick:
+            return
+        self._next_tick = now + TICK
+        seconds, question = self._worker.charge(), self._case[0] if self._case else ""
+        self._spent[question] += seconds
+        self._step_seconds += seconds
+        if now > self._backstop:
+            raise GraderError("The machine is too busy: the worker got almost no time.")
+        if self._is_past_deadline():
+            raise _Stopped(Fault.DEADLINE)
+        if self._worker.holds_too_much():
+            raise _Stopped(Fault.RESOURCES)
+        if question and self._spent[question] > self._limits.seconds:
+            raise _Stopped(Fault.TIME)
+        if not question and self._step and self._step_seconds > self._statement_limit():
+            raise _Stopped(Fault.TIME)
+
+    def _blame(self, fault: Fault) -> None:
+        if self._is_past_deadline() or len(self._skip) > 2 * MAX_LOST_STATEMENTS:
+            for name in self._job.assignment.questions:
+                self._fail(name, fault)
+        elif self._case:
+            name = self._case[0]
+            self.result.seen[self._case] = Observation(fault=fault)
+            self._crashes[name] += 1
+            if fault is Fault.TIME or self._crashes[name] >= MAX_CRASHES:
+                self._fail(name, fault)
+        elif self._step:
+            cell, text = self._step.cell, self._step.text
+            self._skip.append(self._step)
+            what = _WHY_LEFT_OUT.get(fault, "crashed Python or made it exit")
+            what = what.format(limit=self._statement_limit(), memory=self._limits.memory_mb)
+            self._note(f"Code cell {cell} {what} at `{text}`. That statement was left out.")
+        else:
+            raise GraderError(f"The worker stopped outside the student's code ({fault.value}).")
+
+    def _is_past_deadline(self) -> bool:
+        return sum(self._spent.values()) > self._limits.deadline or time.monotonic() > self._stop_at
+
+    def _fail(self, question: str, fault: Fault) -> None:
+        for case in self._job.assignment.questions[question].cases:
+            self.result.seen.setdefault((question, case.name), Observation(fault=fault))
+
+    def _note(self, note: str) -> None:
+        notes = self.result.notes
+        if not self._notes_are_final and len(notes) < MAX_NOTES and note not in notes:
+            notes.append(note)

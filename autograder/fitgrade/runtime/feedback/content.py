@@ -1,0 +1,151 @@
+"""What a student is told about a question's visible cases, in every place that tells them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitgrade.runtime.diagnosis.diagnose import diagnose
+from fitgrade.runtime.feedback.pictures import picture
+from fitgrade.runtime.frozen import Question
+from fitgrade.runtime.judging.attempt import Attempt, OtterResult
+from fitgrade.runtime.judging.judge import JudgedCase, differences
+from fitgrade.runtime.kinds.base import RESULT
+from fitgrade.runtime.problems import Fault, Problem
+from fitgrade.runtime.values import Value, describe
+
+READABLE_ENTRIES = 40
+
+
+@dataclass(frozen=True)
+class FailingCase:
+    """A failing case in full."""
+
+    case: str
+    message: str
+    line: str = ""
+    call: str = ""
+    part: str = ""
+    expected: str = ""
+    actual: str = ""
+    where: str = ""
+    picture: str = ""
+    """A PNG in base64: expected, actual, and where they differ."""
+    printed: str = ""
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """One question's results on its visible cases, with a hint and an example."""
+
+    question: str
+    cases: dict[str, bool]
+    score: float
+    possible: float
+    hidden_points: float
+    form_only: bool
+    mistake: str = ""
+    hint: str = ""
+    example: FailingCase | None = None
+
+    @property
+    def passed_all(self) -> bool:
+        """Whether every visible case passed."""
+        return all(self.cases.values())
+
+
+def visible_feedback(attempt: Attempt, question: Question, marks: list[OtterResult]) -> Feedback:
+    """The feedback on one question, given the results of its Otter tests."""
+    judged = attempt.judged(question, question.visible)
+    mistake, hint = advice(attempt, question, with_hidden=False)
+    return Feedback(
+        question=question.name,
+        cases={item.case.name: item.verdict.passed for item in judged},
+        score=sum(mark.points for mark in marks if mark.passed and not mark.hidden),
+        possible=sum(mark.points for mark in marks if not mark.hidden),
+        hidden_points=question.hidden_points,
+        form_only=question.kind.is_variable,
+        mistake=mistake,
+        hint=hint,
+        example=smallest_failure(question, judged),
+    )
+
+
+def advice(attempt: Attempt, question: Question, with_hidden: bool) -> tuple[str, str]:
+    """The name of the mistake, where there is one, and the hint."""
+    cases = question.cases if with_hidden else question.visible
+    if not attempt.failures(question, cases):
+        return "", ""
+    if broken := attempt.broken_prerequisite(question, with_hidden):
+        return "", f"Fix `{broken}` first: this answer uses it, and it fails its own checks."
+    diagnosis = diagnose(question, attempt.judged(question, cases), attempt.analysis(question))
+    return (diagnosis.name, diagnosis.hint) if diagnosis else ("", "")
+
+
+def smallest_failure(question: Question, judged: list[JudgedCase]) -> FailingCase | None:
+    """The failing case that is easiest to read, where any failed."""
+    failed = [item for item in judged if not item.verdict.passed]
+    if not failed:
+        return None
+    # Any case that fits on a line or two is small enough, so the author's order decides there.
+    item = min(failed, key=lambda i: max(16, sum(map(np.size, i.case.call.inputs.values()))))
+    case, verdict = item.case, item.verdict
+    was_never_called = verdict.problem in (
+        Problem.RULE,
+        Fault.MISSING,
+        Fault.OVERWRITTEN,
+        Fault.NOT_STARTED,
+    )
+    if was_never_called or question.kind.is_variable:
+        return FailingCase("", verdict.message)
+    call = "\n".join([*(_assignment(k, v) for k, v in case.call.inputs.items()), case.call.script])
+    shown = {"line": item.seen.line, "call": call, "printed": item.seen.printed[:500]}
+    if verdict.part:
+        expected, actual = question.targets[case.name][verdict.part], verdict.parts[verdict.part]
+        shown |= {"expected": show(expected), "actual": show(actual)}
+        shown["part"] = "" if verdict.part == RESULT else verdict.part
+        if isinstance(actual, np.ndarray) and getattr(expected, "shape", None) == actual.shape:
+            shown |= _locate(actual, np.asarray(expected), case.tolerances[verdict.part])
+    return FailingCase(case.name, verdict.message, **shown)
+
+
+def _locate(actual: np.ndarray, expected: np.ndarray, tolerance: float) -> dict[str, str]:
+    gaps = differences(actual, expected)
+    wrong = gaps > tolerance
+    if not wrong.any() or (actual.size == 1 and expected.dtype.kind != "f"):
+        return {}
+    index = np.unravel_index(gaps.argmax(), gaps.shape)
+    where = f"Expected {expected[index]:.12g}, got {actual[index]:.12g}"
+    where += f"; the tolerance is {tolerance:.0e}." if tolerance else "."
+    if actual.ndim:
+        place = ", ".join(map(str, index))
+        where = f"{wrong.sum()} of {wrong.size} entries differ, most at [{place}]. {where}"
+    is_too_big = actual.size > READABLE_ENTRIES
+    return {"where": where, "picture": picture(expected, actual, wrong) if is_too_big else ""}
+
+
+def _assignment(name: str, value: object) -> str:
+    if not isinstance(value, np.ndarray):
+        return f"{name} = {value!r}"
+    prefix = f"{name} = np.array("
+    suffix = f"  # shape {value.shape}" if value.size > READABLE_ENTRIES else ""
+    return f"{prefix}{show(value, prefix)}){suffix}"
+
+
+def show(value: Value, prefix: str = "") -> str:
+    """A value as text, shortened where it is long."""
+    if not isinstance(value, np.ndarray):
+        return repr(value[:200]) if isinstance(value, str) else describe(value)
+    # Every option is given, because a notebook may have changed NumPy's.
+    return np.array2string(
+        value,
+        max_line_width=76 if prefix else 48,
+        precision=6,
+        suppress_small=False,
+        separator=", ",
+        prefix=prefix,
+        formatter={},
+        threshold=READABLE_ENTRIES,
+        edgeitems=2,
+        sign="-",
+        floatmode="maxprec",
+    )

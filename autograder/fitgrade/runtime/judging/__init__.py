@@ -1,0 +1,1 @@
+"""Decide whether observed answers are right, and score them with Otter's tests."""

@@ -1,0 +1,1 @@
+"""What runs in the student's own kernel: the checks and the export."""

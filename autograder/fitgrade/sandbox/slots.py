@@ -1,0 +1,113 @@
+"""Get workers from the warm parent, talk to them, and measure what they use."""
+
+import json
+import os
+import signal
+import socket
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from fitgrade.runtime.errors import GraderError
+from fitgrade.runtime.execution.local_worker import write_files
+from fitgrade.runtime.execution.supervisor import TICK
+from fitgrade.sandbox.scratch import is_overfull, remove_tree
+
+MAX_THREADS = 32
+_PATIENCE = 120.0
+
+
+class WorkerSlot:
+    """A place for one worker at a time, each in a new scratch folder. There is one per job."""
+
+    def __init__(self, control: socket.socket, work: Path) -> None:
+        control.settimeout(_PATIENCE)
+        self._control, self._work = control, work
+
+    @contextmanager
+    def worker(self, files: Mapping[str, bytes], memory_mb: int) -> Iterator["ForkedWorker"]:
+        """A new worker with these files beside it. Leaving the context kills it."""
+        scratch = Path(tempfile.mkdtemp(dir=self._work / "scratch"))
+        ours, theirs = socket.socketpair()
+        try:
+            self._furnish(scratch, files)
+            with theirs:
+                request = json.dumps({"scratch": str(scratch), "memory_mb": memory_mb}).encode()
+                worker = ForkedWorker(self._ask(request, [theirs.fileno()]), ours, scratch)
+            try:
+                yield worker
+            finally:
+                status = self._ask(b"?" if worker.has_hung_up else b"!")
+            # A confined worker cannot signal, not even itself.
+            if -status in (signal.SIGKILL, signal.SIGTERM):
+                raise GraderError("The worker was killed from outside. Is memory short?")
+        finally:
+            ours.close()
+            remove_tree(scratch)
+
+    def _furnish(self, scratch: Path, files: Mapping[str, bytes]) -> None:
+        public = set(os.listdir(self._work / "public")) - {"__pycache__"}
+        for name in public:
+            os.symlink(f"../../public/{name}", scratch / name)
+        write_files(
+            scratch, {n: data for n, data in files.items() if n.partition("/")[0] not in public}
+        )
+
+    def _ask(self, request: bytes, descriptors: Sequence[int] = ()) -> int:
+        try:
+            if descriptors:
+                socket.send_fds(self._control, [request], descriptors)
+            else:
+                self._control.sendall(request)
+            return int(self._control.recv(32))
+        except (OSError, ValueError) as error:
+            raise GraderError("The process that starts workers has stopped.") from error
+
+
+class ForkedWorker:
+    """The supervisor's side of a worker that the warm parent has forked."""
+
+    def __init__(self, pid: int, channel: socket.socket, scratch: Path) -> None:
+        self.has_hung_up = False
+        self._pid, self._channel, self._scratch = pid, channel, scratch
+        self._cpu, self._sampled_at, self._threads = 0.0, time.monotonic(), 1
+
+    def send(self, data: bytes) -> None:
+        """Send bytes. This raises OSError where the worker does not take them."""
+        self._channel.settimeout(_PATIENCE / 4)
+        try:
+            self._channel.sendall(data)
+        except OSError:
+            self.has_hung_up = True
+            raise
+
+    def receive(self, timeout: float) -> bytes | None:
+        """The next bytes: None where none came in time, and empty at the end of the stream."""
+        if self._channel.gettimeout() != timeout:
+            self._channel.settimeout(timeout)
+        try:
+            data = self._channel.recv(1 << 16)
+        except TimeoutError:
+            return None
+        except OSError:
+            data = b""
+        self.has_hung_up = not data
+        return data
+
+    def charge(self) -> float:
+        """CPU time, or wall time while it sleeps. Waiting for a busy machine's CPU is free."""
+        before, self._sampled_at = self._sampled_at, time.monotonic()
+        elapsed = min(self._sampled_at - before, 3 * TICK)  # the grader itself may have been paused
+        try:
+            fields = Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b")")[2].split()
+        except OSError:
+            return elapsed  # not Linux
+        cpu = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        used, self._cpu, self._threads = cpu - self._cpu, cpu, int(fields[17])
+        return used if fields[0] in (b"R", b"D") else max(used, elapsed)
+
+    def holds_too_much(self) -> bool:
+        """Whether the worker has too many threads, or too much in its scratch folder."""
+        return self._threads > MAX_THREADS or is_overfull(self._scratch)

@@ -1,0 +1,291 @@
+"""The authoring guide's assignment, and each way in which an author can get one wrong."""
+
+import json
+import re
+import zipfile
+from contextlib import suppress
+
+import nbformat
+import pytest
+from support import ROOT, Kit, fitgrade, grade
+
+from fitgrade.authoring.course import Course
+from fitgrade.authoring.questions import QuestionSpec
+from fitgrade.release.bundle.leaks import refuse_leaks
+from fitgrade.release.bundle.otter_tests import test_files as otter_files
+from fitgrade.release.bundle.otter_tests import visible_only
+from fitgrade.release.freeze.timed_run import run_with_time_limit
+from fitgrade.release.verify.checks import verify
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.frozen import Call
+from fitgrade.runtime.kinds import Kind
+
+GUIDE = {
+    path: text
+    for path, _, text in re.findall(
+        r"^`(\S+/\S+)`\n\n(`{3,})\w+\n(.*?)^\2$",
+        (ROOT / "docs/authoring.md").read_text("utf-8"),
+        re.M | re.S,
+    )
+}
+QUESTIONS, NOTEBOOK = "assignments/softmax/questions.py", "student_template/softmax/notebook.md"
+SOLUTION, ALTERNATIVES, MISTAKES = (
+    f"reference/softmax/{n}.py" for n in ("solution", "alternatives", "mistakes")
+)
+
+
+def write_course(root, edits=()):
+    """The guide's course. An edit is (file, old, new); with no old text, the new is appended."""
+    files = {path: text for path, text in GUIDE.items() if "<id>" not in path}
+    files["assignments/course.yaml"] = "seed: 1"
+    for file, old, new in edits:
+        assert not old or old in files[file]
+        files[file] = files[file].replace(old, new) if old else f"{files.get(file, '')}\n{new}\n"
+    for path, text in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text, "utf-8")
+    return root
+
+
+def verified(root, edits=(), seed=1):
+    return verify(Course(write_course(root, edits)).load("softmax"), seed)
+
+
+def test_the_guides_assignment_releases_and_grades(tmp_path):
+    done = fitgrade("release", cwd=write_course(tmp_path))
+    assert "has 1 of the 4 advised" in done.stdout
+    softmax = Kit("softmax", tmp_path)
+    nbformat.write(softmax.sampler.notebook({"softmax": "overflows"}), tmp_path / "subtle.ipynb")
+    instructor = tmp_path / "dist/instructor/softmax"
+    graded = grade(
+        instructor / "autograder.zip",
+        instructor / "solution.ipynb",
+        tmp_path / "subtle.ipynb",
+        out=tmp_path / "out",
+    )
+    assert graded.scores("solution") == {"softmax": 3, "after_a_shift": 1}
+    assert graded.scores("subtle") == {"softmax": 1.875, "after_a_shift": 0}
+    assert graded.mistakes("subtle")["softmax"] == "overflows"
+    assert "overflows" not in graded.visible_text("subtle")
+    assert "overflows" not in (tmp_path / "dist/student/softmax/tests/cases.json").read_text()
+
+
+def test_the_guides_own_kind_needs_no_change_to_the_framework(tmp_path):
+    question = """
+from .kinds import Clustering
+split = assignment.question("split", points=2, kind=Clustering())
+split.visible("by hand", z=[-1, 2, -3])
+split.hidden("four", z=[1, 1, -1, 1])
+split.hidden("five", z=[1, -1, -1, 1, -1])
+"""
+    edits = [
+        ("assignments/softmax/kinds.py", "", GUIDE["assignments/<id>/kinds.py"]),
+        (QUESTIONS, "", question),
+        (SOLUTION, "", "def split(z):\n    return (z > 0).astype(int)"),
+        (NOTEBOOK, "", "```python\ndef split(z):\n    raise NotImplementedError\n```"),
+    ]
+    softmax = Kit("softmax", write_course(tmp_path, edits))
+    assert softmax.verification.errors == []
+    (tmp_path / "class").mkdir()
+    for name, labels in (("renamed", "np.where(z > 0, 7, 9)"), ("lumped", "0 * z")):
+        (tmp_path / f"class/{name}.ipynb").write_bytes(
+            softmax.solution(split=f"def split(z): return {labels}")
+        )
+    graded = grade(softmax.write_zip(tmp_path / "a.zip"), tmp_path / "class", out=tmp_path / "out")
+    assert (graded.scores("renamed")["split"], graded.scores("lumped")["split"]) == (2, 0)
+
+
+def with_libraries(*names):
+    return QUESTIONS, "number=7", f"number=7, libraries={['numpy', *names]}"
+
+
+def test_a_library_is_installed_under_its_packages_name(tmp_path):
+    fitgrade("release", cwd=write_course(tmp_path, [with_libraries("sklearn", "fractions")]))
+    zipped = zipfile.Path(tmp_path / "dist/instructor/softmax/autograder.zip", "requirements.txt")
+    for file in (zipped, tmp_path / "dist/student/softmax/requirements.txt"):
+        assert [line for line in file.read_text().split() if "=" not in line] == ["scikit-learn"]
+
+
+def test_a_library_that_no_package_provides_stops_the_release(tmp_path):
+    course = write_course(tmp_path, [with_libraries("scikit-learn")])
+    assert "name that it is imported by" in fitgrade("release", cwd=course, expect=1).stderr
+    assert not (tmp_path / "dist/student").exists()
+
+
+def test_init_then_new_gives_an_assignment_that_releases(tmp_path):
+    fitgrade("init", tmp_path / "mine")
+    assert Course(tmp_path / "mine").seed != Course(ROOT).seed
+    assert "exists already" in fitgrade("init", tmp_path / "mine", expect=1).stderr
+    assert "no course" in fitgrade("new", "lengths", cwd=tmp_path, expect=1).stderr
+    fitgrade("new", "lengths", cwd=tmp_path / "mine")
+    fitgrade("release", "lengths", cwd=tmp_path / "mine")
+    assert (tmp_path / "mine/dist/student/lengths.zip").exists()
+    listed = re.findall(r"^(\w+):", fitgrade("list", cwd=tmp_path / "mine/reference").stdout, re.M)
+    assert listed[0] == "design_matrix" and listed[-1] == "lengths"
+
+
+def variant(mark, body):
+    return f'@{mark}("softmax")\ndef extra(z, temperature=1.0):\n    """Hint."""\n    return {body}'
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        (
+            [(QUESTIONS, 'softmax.hidden("large', '# ("large')],
+            "mistakes.py:15: the mistake overflows passes every case",
+        ),
+        ([(MISTAKES, ", subtle=True", "")], "passes every visible case"),
+        (
+            [(MISTAKES, "", variant("mistake", "softmax(z, temperature) * (1 + 5e-10)"))],
+            "fails by only",
+        ),
+        (
+            [(MISTAKES, "", variant("mistake", "softmax(z * temperature)"))],
+            "looks like multiplies_by_temperature",
+        ),
+        ([(ALTERNATIVES, "", variant("alternative", "z[1:]"))], "extra should be right, but fails"),
+        (
+            [(ALTERNATIVES, "", variant("alternative", "in_log_space(z, temperature) * 1.01"))],
+            "is unfair: right answers differ",
+        ),
+        ([(QUESTIONS, "offset=1e4))", "offset=1e4)).within(0.01)")], "looser than 0.001"),
+        ([(QUESTIONS, "points=3", "points=3, bans=['logaddexp']")], "in_log_space breaks a rule"),
+        ([(QUESTIONS, "softmax.hidden(", "softmax.visible(")], "has no hidden case"),
+        (
+            [
+                (QUESTIONS, "scores(30)", "z=[1, 1]"),
+                (QUESTIONS, "scores(5, offset=1e4)", "z=[1e4, 1e4]"),
+            ],
+            "a constant would earn",
+        ),
+        (
+            [(NOTEBOOK, "temperature=1.0):", "temperature=2.0):")],
+            "notebook.md:16: the stub has softmax(z, temperature=2.0)",
+        ),
+        (
+            [
+                (
+                    NOTEBOOK,
+                    'raise NotImplementedError("softmax")',
+                    "return np.exp(z) / np.exp(z).sum()",
+                )
+            ],
+            "the stub passes",
+        ),
+        ([(NOTEBOOK, "grader = Grader()", "np.load('scores.npy')")], "scores.npy is missing"),
+    ],
+)
+def test_verify_refuses(edits, words, tmp_path):
+    assert words in "\n".join(verified(tmp_path, edits).errors)
+
+
+def test_a_refusal_exits_non_zero_and_writes_nothing(tmp_path):
+    fitgrade("release", cwd=write_course(tmp_path, [(MISTAKES, ", subtle=True", "")]), expect=1)
+    assert not (tmp_path / "dist").exists()
+
+
+def test_a_mutant_that_slips_through_is_reported(tmp_path):
+    edits = [(QUESTIONS, f"temperature={old}", "temperature=1.0") for old in ("0.5", "2.0")]
+    assert "passes every case, yet differs" in "\n".join(verified(tmp_path, edits).warnings)
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ((QUESTIONS, "points=3)", "points=3"), "questions.py:11: "),
+        ((QUESTIONS, "points=3", "points='3'"), "questions.py:11: ValueError: points must be"),
+        (
+            (QUESTIONS, "z=[0, 0, 1]", "x=[0]"),
+            "questions.py:12: TypeError: softmax has no parameter `x`",
+        ),
+        (
+            (QUESTIONS, "z=[0, 0, 1]", "z={1, 2}"),
+            "questions.py:12: TypeError: a set is not plain data",
+        ),
+        ((QUESTIONS, "size=n", "size=m"), "questions.py:8: NameError"),
+        (
+            (QUESTIONS, "many classes", "by hand"),
+            "questions.py:14: ValueError: softmax already has",
+        ),
+        ((SOLUTION, "def softmax", "def soft"), "questions.py:11: define `softmax` in"),
+        ((SOLUTION, "z.max()", "z.most()"), "solution.py:4: the reference fails on the case"),
+        (
+            (MISTAKES, '@mistake("softmax")', '@mistake("soft")'),
+            "mistakes.py:9: there is no question",
+        ),
+        ((NOTEBOOK, "def softmax", "def soft"), "notebook.md:1: add an untagged code cell"),
+        ((NOTEBOOK, "points softmax", "points soft"), "notebook.md:13: there is no question"),
+    ],
+)
+def test_an_authoring_error_names_its_place(edit, words, tmp_path):
+    with pytest.raises(FitgradeError, match=re.escape(words)):
+        verified(tmp_path, [edit])
+
+
+def test_a_cell_that_fails_in_the_solution_stops_the_release(tmp_path):
+    root = write_course(tmp_path, [(NOTEBOOK, "", "```python\n1 / 0\n```")])
+    assert re.search(
+        r"notebook.md:\d+: this cell fails.*ZeroDivision",
+        fitgrade("release", cwd=root, expect=1).stderr,
+    )
+
+
+def test_a_seed_changes_the_hidden_cases_and_nothing_else(tmp_path):
+    first, again, other = (verified(tmp_path, seed=seed).frozen for seed in (1, 1, 2))
+    assert otter_files(first) == otter_files(again) != otter_files(other)
+    assert otter_files(visible_only(first)) == otter_files(visible_only(other))
+
+
+def test_a_question_is_dropped_in_one_place(tmp_path):
+    softmax = Kit("softmax", write_course(tmp_path, [(QUESTIONS, "points=3", "points=0")]))
+    (tmp_path / "a.ipynb").write_bytes(softmax.solution())
+    graded = grade(
+        softmax.write_zip(tmp_path / "a.zip"), tmp_path / "a.ipynb", out=tmp_path / "out"
+    )
+    assert (graded.rows["a"]["total"], graded.rows["a"]["possible"]) == ("1", "1")
+    assert "For practice" in json.dumps(softmax.stub)
+
+
+def test_the_leak_scan_finds_each_sort_of_secret_in_each_sort_of_place(tmp_path):
+    softmax = Kit("softmax", write_course(tmp_path))
+    hidden = softmax.frozen.questions["softmax"].hidden[0].call.inputs["z"]
+    secrets = [
+        "def f(z, temperature):\n  weights=np.exp((z-z.max())/temperature)  # why\n"
+        "  return weights/weights.sum()",
+        "np.exp(z / temperature) / np.exp(z / temperature).sum()",
+        "after_a_shift = 'c'",
+        repr(hidden),
+        softmax.frozen.to_json().decode(),
+    ]
+    for secret in secrets:
+        lines = secret.splitlines(keepends=True)
+        with zipfile.ZipFile(tmp_path / "data.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("inner.txt", secret)
+        places = [
+            secret.encode(),
+            json.dumps({"cells": [{"outputs": [{"text": lines}]}]}).encode(),
+            json.dumps({"metadata": {"note": secret}}).encode(),
+            (tmp_path / "data.zip").read_bytes(),
+        ]
+        for content in places:
+            with pytest.raises(FitgradeError, match="would give away"):
+                refuse_leaks(softmax.authored, softmax.frozen, {"file": content})
+
+
+def test_a_leak_stops_the_release(tmp_path):
+    root = write_course(tmp_path, [("student_template/softmax/old.py", "", GUIDE[SOLUTION])])
+    assert "old.py would give away" in fitgrade("release", cwd=root, expect=1).stderr
+    assert not (root / "dist/student").exists()
+
+
+def test_the_time_limit_at_release_outlasts_a_swallowed_interrupt():
+    def stubborn():
+        with suppress(KeyboardInterrupt):
+            sum(1 for _ in range(10**8))
+        return sum(1 for _ in range(10**8))
+
+    assert (
+        run_with_time_limit(QuestionSpec("f", 1, Kind(), ""), stubborn, Call("f()", {}), 0.01).fault
+        == "time"
+    )

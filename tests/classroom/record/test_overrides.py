@@ -1,0 +1,124 @@
+"""Scores set by hand: they reach every output, and come from files as spreadsheets save them."""
+
+import pytest
+from support import fitgrade, grade, read_csv
+
+from fitgrade.classroom.record.people import Person
+from fitgrade.classroom.run.overrides import Override, read_overrides
+from fitgrade.runtime.errors import FitgradeError
+
+HEADER = "student,question,score,reason\n"
+PLAIN = HEADER + "Zoë Sample,ridge,2.5,Très bien\n"
+PEOPLE = [
+    Person("Zoë Sample", "Zoë Sample", "00123", "zoe@example.edu"),
+    Person("Ada Example (1)", "Ada Example", "1"),
+    Person("Ada Example (2)", "Ada Example", "2"),
+    Person("=bo"),
+]
+
+
+def test_overrides_reach_every_output_and_survive_reruns(ridge, ridge_zip, tmp_path):
+    uploads, out, mine = tmp_path / "uploads", tmp_path / "out", tmp_path / "mine.csv"
+    uploads.mkdir()
+    (uploads / "ada.ipynb").write_bytes(ridge.solution())
+    (uploads / "bo.ipynb").write_bytes(ridge.solution(ridge_path=""))
+    (uploads / "cy.pdf").write_text("%PDF")
+    grade(ridge_zip, uploads, out=out)
+    rows = (
+        "ada,ridge_path,1,Copied <b>\nbo,ridge_path,3.5,Shown in person\ncy,ridge_path,3,On paper"
+    )
+    mine.write_text(HEADER + rows)
+    graded = grade(ridge_zip, uploads, "--overrides", mine, out=out)
+    assert "Unchanged since the last run: 3" in graded.stdout
+    assert [row["after"] for row in read_csv(out / "changes.csv")] == ["1", "3.5", "3"]
+
+    mine.unlink()
+    new_zip = ridge.write_zip(tmp_path / "new/autograder.zip", hidden_results="visible")
+    graded = grade(new_zip, uploads, out=out)
+    canvas = {row["Student"]: row["Ridge regression"] for row in read_csv(out / "canvas.csv")}
+    report = (out / "report.html").read_text("utf-8")
+    for student, score, total, reason in (
+        ("ada", 1, 37, "Copied &lt;b&gt;"),
+        ("bo", 3.5, 39.5, "Shown in person"),
+        ("cy", 3, 3, "On paper"),
+    ):
+        results = graded.results(student)
+        assert graded.scores(student)["ridge_path"] == score
+        assert float(graded.rows[student]["total"]) == float(canvas[student]) == total
+        assert results["score"] == total == pytest.approx(sum(t["score"] for t in results["tests"]))
+        assert all(0 <= test["score"] <= test["max_score"] for test in results["tests"])
+        assert f"<b>{total}</b> of 40" in graded.page(student)
+        assert reason in graded.page(student) and reason in report
+    assert "<b>26.5</b> mean" in report
+    assert {r["question"]: r["mean"] for r in read_csv(out / "questions.csv")}[
+        "ridge_path"
+    ] == "2.5"
+
+    (out / "overrides.csv").write_text(HEADER + "nobody,ridge,1,")
+    assert "line 2" in fitgrade("grade", new_zip, uploads, "--out", out, expect=1).stderr
+    mine.write_text(HEADER)
+    refusal = fitgrade("grade", new_zip, uploads, "--overrides", mine, "--out", out, expect=1)
+    assert "Merge them" in refusal.stderr
+    (out / "overrides.csv").unlink()
+    assert grade(new_zip, uploads, out=out).rows["ada"]["total"] == "40"
+
+
+@pytest.fixture
+def read(ridge, tmp_path):
+    def read(content):
+        path = tmp_path / "overrides.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_overrides(path, ridge.frozen, PEOPLE)
+
+    return read
+
+
+SAVED = {
+    "CSV UTF-8": PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "Windows": PLAIN.encode("cp1252"),
+    "Unicode text": PLAIN.replace(",", "\t").encode("utf-16"),
+    "old Mac line ends": PLAIN.replace("\n", "\r"),
+    "decimal comma": "sep=;\n" + PLAIN.replace(",", ";").replace(".", ","),
+    "title and empty rows": "Regrades,,,\n,,,\n" + PLAIN + ",,,\n\n",
+    "typed": 'Score, Reason, Student, Question, TA\n2.50, "Très\nbien", zoe\u0308  sample , Ridge',
+    "two files joined": PLAIN + "\ufeff" + PLAIN,
+    "id": PLAIN.replace("Zoë Sample", "00123"),
+    "id without its zeros": PLAIN.replace("Zoë Sample", "123"),
+    "email": PLAIN.replace("Zoë Sample", "Zoe@Example.edu"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_what_spreadsheets_save(form, read):
+    assert read(SAVED[form]) == {"Zoë Sample": {"ridge": Override(2.5, "Très bien")}}
+
+
+def test_a_student_copied_from_the_gradebook(read):
+    assert list(read(HEADER + "'=bo,ridge,1\nAda Example (2),ridge,1")) == [
+        "=bo",
+        "Ada Example (2)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("Ada Example,ridge,1,", r"could be Ada Example \(1\) or Ada Example \(2\)"),
+        ("Nobody,ridge,1,", "not in this class"),
+        ("1,rige,1,", "There are: standardize, ridge"),
+        ("1,ridge,,", "not a number"),
+        ("1,ridge,3/4,", "not a number"),
+        ("1,ridge,70,", "between 0 and"),
+        ("1,ridge,nan,", "between 0 and"),
+        ("1,ridge,2,5,Decimal comma", "more cells than columns"),
+        ("123,ridge,3,", "another score"),
+    ],
+)
+def test_a_doubtful_row_is_refused_with_its_line(row, words, read):
+    with pytest.raises(FitgradeError, match=f"line 3: .*{words}"):
+        read(PLAIN + row)
+
+
+def test_a_file_without_a_header_is_refused(read):
+    with pytest.raises(FitgradeError, match="student,question,score,reason"):
+        read("Zoë Sample,ridge,1,")
