@@ -87,7 +87,7 @@ class Bench:
         seconds = self.otter(notebook, one_core=True)
         grades = {line["student"]: line for line in read_csv(self.work / "out/grades.csv")}
         for test in json.loads((self.work / "results.json").read_bytes())["tests"][1:]:
-            if abs(test["score"] - float(grades[notebook.stem][test["name"]])) > 1e-4:
+            if abs(test["score"] - float(grades[notebook.stem][test["name"]])) > 0.00501:
                 raise SystemExit(f"The graders disagree on {test['name']} in {notebook}.")
         return seconds
 

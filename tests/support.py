@@ -18,6 +18,7 @@ from fitgrade.release.bundle.assemble import autograder_zip, notebook_bytes
 from fitgrade.release.bundle.solution import fill_in, model_answers
 from fitgrade.release.samples import Sampler
 from fitgrade.release.verify.checks import verify
+from fitgrade.runtime.feedback.render import rounded
 
 ROOT = Path(__file__).parents[1]
 IDS = ["design_matrix", "normal_equations", "rank_deficiency", "r_squared", "ridge", "lasso"]
@@ -123,9 +124,9 @@ def grade(zip_path, *arguments, out, **options):
 
 
 def otter_scores(zip_path, notebook, out):
-    """The score per question from the real `otter run`."""
+    """The score per question from the real `otter run`, to the two decimals that we show."""
     out.mkdir(parents=True, exist_ok=True)
     otter = [sys.executable, "-m", "otter", "run", "-a", zip_path, "-o", out, notebook]
     subprocess.run(otter, check=True, capture_output=True, timeout=300)
     tests = json.loads((out / "results.json").read_bytes())["tests"]
-    return {test["name"]: test["score"] for test in tests if "score" in test}
+    return {test["name"]: rounded(test["score"]) for test in tests if "score" in test}

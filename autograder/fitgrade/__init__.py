@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 PACKAGE_FOLDER = Path(__file__).parent
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """The format of autograder.zip, which states it in MANIFEST_FILE."""
 MANIFEST_FILE = "fitgrade.json"
+POLICY_FILE = "policy.yaml"
+"""The late policy's name in autograder.zip, where it has one."""

@@ -84,8 +84,23 @@ class OutputFolder:
             partial.unlink(missing_ok=True)
             raise
 
+    def keep_out_of_git(self, *patterns: str) -> None:
+        """Have git ignore hidden cases or students' data, unless the folder has its own rules."""
+        if not os.path.lexists(self.root / ".gitignore"):
+            lines = ["# Hidden cases and students' data.", f"/{STATE_FOLDER}/", *patterns, ""]
+            self.write(".gitignore", "\n".join(lines).encode())
+
+    def erase(self, names: Collection[str]) -> None:
+        """Remove these files, edited or not, and their names from the ledger."""
+        for name in names:
+            (self.root / name).unlink(missing_ok=True)
+            self._written.pop(name, None)
+        partial = self.state / "partial-ledger"
+        partial.write_text("".join(f"\n{json.dumps(entry)}" for entry in self._written.items()))
+        partial.replace(self._ledger)
+
     def remove_stale(self, prefixes: tuple[str, ...], keep: Collection[str]) -> None:
         """Remove our own earlier files under these prefixes that are no longer wanted."""
-        for name in self._written:
-            if name.startswith(prefixes) and name not in keep and not self._is_foreign(name):
-                (self.root / name).unlink(missing_ok=True)
+        stale = [name for name in self._written if name.startswith(prefixes) and name not in keep]
+        if ours := [name for name in stale if not self._is_foreign(name)]:
+            self.erase(ours)

@@ -64,7 +64,7 @@ def test_the_guides_assignment_releases_and_grades(tmp_path):
         out=tmp_path / "out",
     )
     assert graded.scores("solution") == {"softmax": 3, "after_a_shift": 1}
-    assert graded.scores("subtle") == {"softmax": 1.875, "after_a_shift": 0}
+    assert graded.scores("subtle") == {"softmax": 1.88, "after_a_shift": 0}
     assert graded.mistakes("subtle")["softmax"] == "overflows"
     assert "overflows" not in graded.visible_text("subtle")
     assert "overflows" not in (tmp_path / "dist/student/softmax/tests/cases.json").read_text()
@@ -245,6 +245,22 @@ def test_a_question_is_dropped_in_one_place(tmp_path):
     )
     assert (graded.rows["a"]["total"], graded.rows["a"]["possible"]) == ("1", "1")
     assert "For practice" in json.dumps(softmax.stub)
+
+
+def test_two_keys_and_extra_credit(tmp_path):
+    edits = [(SOLUTION, '= "c"', '= ("c", "A")'), (QUESTIONS, '"abc"', '"abc", extra_credit=True')]
+    fitgrade("release", cwd=write_course(tmp_path, edits))
+    softmax = Kit("softmax", tmp_path)
+    (tmp_path / "class").mkdir()
+    for answer in "abc":
+        notebook = softmax.solution(after_a_shift=f"after_a_shift = {answer!r}")
+        (tmp_path / f"class/{answer}.ipynb").write_bytes(notebook)
+    zip_path = tmp_path / "dist/instructor/softmax/autograder.zip"
+    rows = grade(zip_path, tmp_path / "class", out=tmp_path / "out").rows.values()
+    assert [(row["total"], row["possible"]) for row in rows] == [("4", "3"), ("3", "3"), ("4", "3")]
+    assert "other keys" not in (tmp_path / "dist/student/softmax/tests/cases.json").read_text()
+    with pytest.raises(FitgradeError, match="Answer with one of"):
+        verified(tmp_path, [(SOLUTION, '= "c"', '= ("c", "z")')])
 
 
 def test_the_leak_scan_finds_each_sort_of_secret_in_each_sort_of_place(tmp_path):

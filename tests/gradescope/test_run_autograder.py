@@ -6,14 +6,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 from support import grade
 
-from fitgrade.gradescope.daily_limit import over_the_limit
+from fitgrade.gradescope.daily_limit import blocked_until
+from fitgrade.release.bundle.assemble import autograder_zip
 from fitgrade.runtime.frozen import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
@@ -207,26 +207,52 @@ def test_visibility_is_a_setting(ridge, tmp_path):
     assert shown(outcome) == "Graded file: ridge.ipynb"
 
 
-def test_the_daily_limit_carries_the_last_result_over(ridge, results, tmp_path):
-    zip_path = ridge.write_zip(tmp_path / "autograder.zip", daily_submissions=1)
-    last, upload = results["wrong"], {"ridge.ipynb": ridge.solution()}
+def test_an_upload_past_the_daily_limit_counts_but_shows_nothing(ridge, results, tmp_path):
+    """So a regrade, and `fitgrade grade` on the export, give the active upload the same score."""
+    zip_path = ridge.write_zip(
+        tmp_path / "autograder.zip", daily_submissions=1, hidden_results="visible"
+    )
+    upload = {"ridge.ipynb": ridge.solution()}
 
     def submit(hours_later):
-        metadata = history(earlier(hours_later, score=last["score"], results=last))
+        metadata = history(earlier(hours_later))
         return run_autograder(lay_out(tmp_path / str(hours_later), zip_path, upload, metadata))
 
-    refused = submit(23)  # years ago by the clock
-    assert (refused["score"], refused["tests"]) == (last["score"], last["tests"])
-    assert "not graded: the limit is 1 in 24 hours" in refused["output"]
-    assert "2020-03-02 13:00 -0800" in refused["output"]
-    assert refused["output"].endswith(last["output"])
-    assert submit(24)["score"] == results["good"]["score"]
+    held = submit(23)  # years ago by the clock
+    assert held["score"] == 40
+    assert {test["visibility"] for test in held["tests"]} == {"after_published"}
+    assert "2020-03-02 13:00 -0800" in held["output"] and "Visible points" not in held["output"]
+    assert "Visible points" in shown(submit(24))
+
+
+@pytest.mark.parametrize(
+    ("policy", "user", "score"),
+    [
+        ("", {}, 32),
+        ("", {"assignment": {"due_date": (NOON - timedelta(hours=1)).isoformat()}}, 36),
+        ("extensions: {ada@example.edu: 2 days}", {}, 40),
+        ("excused: [ADA@example.edu]", {}, 40),
+        ("slip_days: 3", {}, 40),
+    ],
+)
+def test_lateness_goes_by_gradescopes_own_due_dates(policy, user, score, ridge, tmp_path):
+    rules = f"due: 2001-01-01 00:00 UTC\npenalty: 10% per day\n{policy}".encode()
+    (tmp_path / "a.zip").write_bytes(autograder_zip(ridge.authored, ridge.frozen, rules))
+    metadata = history() | {
+        "assignment": {"due_date": (NOON - timedelta(hours=30)).isoformat()},
+        "users": [{"email": "ada@example.edu", "name": "Ada Example"} | user],
+    }
+    outcome = run_autograder(
+        lay_out(tmp_path, tmp_path / "a.zip", {"a.ipynb": ridge.solution()}, metadata)
+    )
+    assert outcome["score"] == score == sum(test["score"] for test in outcome["tests"])
+    assert ("late" in outcome["output"]) == (score < 40 or "slip" in policy)
+    assert not any("Late" in t["name"] for t in outcome["tests"] if t["visibility"] == "visible")
 
 
 @pytest.fixture
-def refusal(ridge):
-    settings = replace(ridge.frozen.settings, daily_submissions=2)
-    return lambda *submissions: over_the_limit(history(*submissions), settings)
+def refusal():
+    return lambda *submissions: blocked_until(history(*submissions), limit=2)
 
 
 FAULT = {"score": 0.0, "results": {"extra_data": {"status": "grader_error"}}}
@@ -241,6 +267,10 @@ HISTORIES = {
     "a flagged fault": ([earlier(2), earlier(1, autograder_error=True)], False),
     "a fault with no score": ([earlier(2), earlier(1, score=None)], False),
     "a fault stored as zero": ([earlier(2), earlier(1, **FAULT)], False),
+    "three faults, of which only the last is marked": (
+        [earlier(3, score=0.0), earlier(2, score=0.0), earlier(1, **FAULT)],
+        False,
+    ),
     "a regrade ignores later uploads": ([earlier(1), earlier(-1), earlier(-2)], False),
     "other ways to write a time": (
         [earlier(2), earlier(0, submission_time="2020-03-01T20:00:00.5Z", score="7.5")],
@@ -256,39 +286,26 @@ def test_which_submissions_count(refusal, name):
 
 
 def test_the_time_to_come_back_is_never_too_early(refusal):
-    assert "2020-03-03 10:01 -0800" in refusal(earlier(1.999), earlier(1))["output"]
-
-
-def test_a_second_refusal_repeats_the_first(refusal, results):
-    score = results["wrong"]["score"]
-    first = refusal(earlier(3), earlier(2, score=score, results=results["wrong"]))
-    again = refusal(earlier(3), earlier(2, score=score), earlier(1, score=score, results=first))
-    assert again == first
-
-
-def test_a_refusal_after_a_fault_keeps_the_score_and_hides_it(refusal):
-    outcome = refusal(earlier(3), earlier(2, score=9.0), earlier(1, **FAULT))
-    assert outcome["score"] == 9
-    assert [test["visibility"] for test in outcome["tests"]] == ["after_published"]
+    assert refusal(earlier(1.999), earlier(1)).isoformat() == "2020-03-03T10:01:00-08:00"
 
 
 def assert_is_a_fault(outcome):
     assert "The grader itself failed, so this is not your grade." in outcome["output"]
     assert outcome["extra_data"] == {"status": "grader_error"}
-    assert "score" not in outcome
+    assert outcome["score"] == 0  # the contract demands one
     assert outcome["tests"] == []
 
 
 @pytest.mark.parametrize(
     "file", ["tests/cases.json", "tests/ridge.py", "files/fitgrade/grading/grade.py"]
 )
-def test_damaged_source_is_a_fault_and_no_zero(ridge, ridge_zip, tmp_path, file):
+def test_damaged_source_is_a_fault(ridge, ridge_zip, tmp_path, file):
     root = lay_out(tmp_path, ridge_zip, {"ridge.ipynb": ridge.solution()})
     (root / "source" / file).write_text("{ damaged")
     assert_is_a_fault(run_autograder(root))
 
 
-def test_missing_python_is_a_fault_and_no_zero(ridge, ridge_zip, tmp_path):
+def test_missing_python_is_a_fault(ridge, ridge_zip, tmp_path):
     root = lay_out(tmp_path, ridge_zip, {"ridge.ipynb": ridge.solution()})
     (root / "bin").mkdir()
     for tool in ("bash", "cat", "dirname", "mkdir", "timeout"):

@@ -4,6 +4,7 @@ Never remake or edit the files in format_1/. A change of format adds a migration
 """
 
 import shutil
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -63,3 +64,24 @@ def test_the_grading_folder_keeps_its_override_and_its_late_file(tmp_path):
     } == before
     assert graded.rows["samplebo"]["moments"] == "3" and graded.rows["Di Sample"]["total"] == "19"
     assert read_csv(out / "changes.csv") == []
+    assert "Pass them again to regrade: Di Sample." in graded.stdout
+    assert len(zipfile.ZipFile(out / "canvas_feedback.zip").namelist()) == 3
+    again = grade(ZIP, STORED / "Di Sample.ipynb", out=out)
+    assert again.rows == graded.rows and "Pass them again" not in again.stdout
+
+
+def test_the_grading_folders_grades_stand_without_their_files(tmp_path):
+    out = shutil.copytree(STORED / "grades", tmp_path / "grades")
+    totals = {"Di Sample": "19", "exampleada": "20", "samplebo": "19", "samplecy": "0"}
+    fitgrade("gradebook", out, "--out", tmp_path / "term")
+    assert {
+        row["student"]: row["spread"] for row in read_csv(tmp_path / "term/gradebook.csv")
+    } == totals
+    assert {name: row["total"] for name, row in grade(ZIP, out=out).rows.items()} == totals
+
+
+def test_an_old_override_does_not_pass_to_a_new_answer(tmp_path):
+    out = shutil.copytree(STORED / "grades", tmp_path / "grades")
+    shutil.copy(STORED / "canvas/exampleada_101_9001_spread.ipynb", tmp_path / "samplebo.ipynb")
+    row = grade(ZIP, tmp_path / "samplebo.ipynb", out=out).rows["samplebo"]
+    assert (row["id"], row["moments"]) == ("102", "4") and "set aside" in row["notes"]

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -158,6 +159,17 @@ def test_grade_refuses_where_there_is_no_confinement(place):
     done = fitgrade(*arguments, prefix=prefix, expect=1)
     assert "cannot be confined" in done.stderr
     assert "--no-sandbox" in done.stderr
+
+
+def test_a_kernel_name_that_the_binding_cannot_parse_means_no_landlock():
+    code = (
+        "import platform; platform.release = lambda: '6.1.85+'\n"
+        "from fitgrade.sandbox.policy import available_mode; print(available_mode()[0])"
+    )
+    done = subprocess.run(
+        [*lacking(*NO_LANDLOCK), sys.executable, "-c", code], capture_output=True, text=True
+    )
+    assert done.stdout == ("user\n" if IS_ROOT else "none\n"), done.stderr
 
 
 def test_a_secret_inside_a_readable_tree_is_cut_out(tmp_path):

@@ -110,11 +110,17 @@ class Course:
                     f"{source.where(variant.name)}: there is no question {variant.question!r}. "
                     "Correct the name, or keep a dropped question with points=0."
                 )
+        other_keys = {
+            name: source.split_keys(name, solution)
+            for name, spec in assignment.questions.items()
+            if getattr(spec.kind, "options", ())
+            and isinstance(getattr(solution, name), tuple | list)
+        }
         kinds = self.root / f"assignments/{id}/kinds.py"
         kinds_source = kinds.read_text("utf-8-sig") if kinds.is_file() else ""
         template = Template(self.root, id, assignment.questions)
         return AuthoredAssignment(
-            id, self, assignment, solution, variants, source, template, kinds_source
+            id, self, assignment, solution, variants, source, template, kinds_source, other_keys
         )
 
     def _import(self, file: str) -> ModuleType:
@@ -159,6 +165,8 @@ class AuthoredAssignment:
     source: ReferenceSource
     template: Template
     kinds_source: str
+    other_keys: dict[str, list[str]]
+    """For a choice question with several keys, all but the first."""
 
     def reference(self, question: str) -> Variant:
         """The model answer to a question."""

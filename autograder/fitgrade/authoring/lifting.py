@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.source.cells import Definition, defined_name, is_docstring
@@ -49,7 +50,7 @@ class ReferenceSource:
         self._imports: dict[str, str] = {}
         self._questions = questions
         self.statements = cache(lambda name, question: ast.parse(self.lift(name, question)).body)
-        self._used_by = cache(lambda name: global_names(self.definitions[name].node))
+        self._used_by = cache(lambda name: global_names(ast.unparse(self.definitions[name].node)))
         for file in files:
             self._read(file, (root / file).read_text("utf-8-sig"))
         for missing in (name for name in questions if name not in self.definitions):
@@ -86,6 +87,15 @@ class ReferenceSource:
             )
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         self.definitions[name] = TopLevel(file, node, "\n".join(lines[first - 1 : node.end_lineno]))
+
+    def split_keys(self, name: str, solution: ModuleType) -> list[str]:
+        """Let the first of a choice question's keys be its model answer, and return the rest."""
+        first, *others = getattr(solution, name) or [None]
+        setattr(solution, name, first)
+        old, text = self.definitions[name], f"{name} = {first!r}"
+        node = ast.increment_lineno(ast.parse(text).body[0], old.node.lineno - 1)
+        self.definitions[name] = TopLevel(old.file, node, text)
+        return [str(key).lower() for key in others]
 
     def where(self, name: str) -> str:
         """The file and line of a definition."""

@@ -115,6 +115,7 @@ class QuestionSpec:
     accuracy: float = 0.0
     """The error to accept: relative to the scale, but absolute for a concept question."""
     norm: str = "largest"
+    extra_credit: bool = False
     cases: list[CaseSpec] = field(default_factory=list)
 
     def visible(self, name: str, /, *sources: str | Inputs | Draw, **inputs: object) -> CaseSpec:
@@ -162,7 +163,7 @@ class Assignment:
         limits: The time and memory that a submission gets.
         visible_results: When Gradescope shows the results of visible cases.
         hidden_results: When Gradescope shows the results of hidden cases.
-        daily_submissions: How many Gradescope uploads are graded in any 24 hours.
+        daily_submissions: How many Gradescope uploads show their results in any 24 hours.
 
     Example:
         assignment = Assignment("Softmax", number=7, libraries=["numpy", "scipy"])
@@ -208,6 +209,7 @@ class Assignment:
         bans: Sequence[str] = (),
         accuracy: float = 0.0,
         norm: Literal["largest", "euclidean"] = "largest",
+        extra_credit: bool = False,
     ) -> QuestionSpec:
         """Ask for a function or a class, and return the question so that it can be given cases.
 
@@ -218,6 +220,7 @@ class Assignment:
             bans: The bare names of functions that the answer and its helpers may not use.
             accuracy: A relative error that the question's text promises to accept.
             norm: Whether errors are relative to the largest entry or to the Euclidean norm.
+            extra_credit: Whether its points come on top of the points possible.
 
         Example:
             softmax = assignment.question("softmax", points=3, bans=["logsumexp"])
@@ -225,36 +228,48 @@ class Assignment:
         if isinstance(bans, str):
             raise ValueError(f"bans is a list of names: write bans=[{bans!r}].")
         spec = QuestionSpec(
-            name, points, kind or Kind(), _authors_line(), tuple(bans), accuracy, norm
+            name, points, kind or Kind(), _authors_line(), tuple(bans), accuracy, norm, extra_credit
         )
         return self._add(spec)
 
-    def choice(self, name: str, points: float, options: Sequence[str]) -> None:
+    def choice(
+        self, name: str, points: float, options: Sequence[str], *, extra_credit: bool = False
+    ) -> None:
         """Ask for a variable that holds one of several options.
 
         Args:
-            name: The variable. The key is its value in reference/<id>/solution.py.
+            name: The variable. The key is its value in reference/<id>/solution.py: one option,
+                or a tuple of all the options that earn the points.
             points: What it is worth. All of it is hidden.
             options: The answers to choose from, in either case.
+            extra_credit: Whether its points come on top of the points possible.
 
         Example:
             assignment.choice("after_a_shift", points=1, options="abc")
         """
         kind = Concept(tuple(option.lower() for option in options))
-        self._add_concept(QuestionSpec(name, points, kind, _authors_line()))
+        self._add_concept(
+            QuestionSpec(name, points, kind, _authors_line(), extra_credit=extra_credit)
+        )
 
-    def number(self, name: str, points: float, within: float) -> None:
+    def number(
+        self, name: str, points: float, within: float, *, extra_credit: bool = False
+    ) -> None:
         """Ask for a variable that holds a number.
 
         Args:
             name: The variable. The key is its value in reference/<id>/solution.py.
             points: What it is worth. All of it is hidden.
             within: How far from the key a right answer may be.
+            extra_credit: Whether its points come on top of the points possible.
 
         Example:
             assignment.number("best_temperature", points=1, within=0.05)
         """
-        self._add_concept(QuestionSpec(name, points, Concept(), _authors_line(), accuracy=within))
+        spec = QuestionSpec(
+            name, points, Concept(), _authors_line(), accuracy=within, extra_credit=extra_credit
+        )
+        self._add_concept(spec)
 
     def _add_concept(self, spec: QuestionSpec) -> None:
         for name, hidden in (("the form of the answer", False), ("the answer", True)):

@@ -34,6 +34,8 @@ def copy_course(target: Path) -> None:
             source / folder, target / folder, ignore=shutil.ignore_patterns("__pycache__")
         )
     (target / SETTINGS_FILE).write_text(f"seed: {secrets.randbits(63)}\n")
+    if not (target / ".gitignore").exists():
+        (target / ".gitignore").write_text("__pycache__/\n/dist/\n/grades/\n/submissions*\n")
 
 
 def add_assignment(id: str) -> list[Path]:

@@ -144,7 +144,8 @@ def _is_skipped(cell: Any) -> bool:
 def _points_of(question: Question) -> str:
     if not question.points:
         return "**For practice:** no points."
-    total = f"**{question.points:g} point{'' if question.points == 1 else 's'}**"
+    extra = " of extra credit" * question.extra_credit
+    total = f"**{question.points:g} point{'' if question.points == 1 else 's'}{extra}**"
     if question.kind.is_variable:
         return f"{total} (hidden: the check tests only the form of your answer)."
     visible = question.points - question.hidden_points
@@ -152,8 +153,13 @@ def _points_of(question: Question) -> str:
 
 
 def _points_table(questions: Collection[Question]) -> str:
-    rows = [(f"`{q.name}`", q.points, q.hidden_points) for q in questions]
+    rows = [(f"`{q.name}`", q.points, q.hidden_points) for q in questions if not q.extra_credit]
     rows.append(("**Total**", sum(row[1] for row in rows), sum(row[2] for row in rows)))
+    rows += [
+        (f"`{q.name}` (extra credit)", q.points, q.hidden_points)
+        for q in questions
+        if q.extra_credit
+    ]
     lines = [
         f"| {name} | {total - hidden:g} | {hidden:g} | {total:g} |" for name, total, hidden in rows
     ]

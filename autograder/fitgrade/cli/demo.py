@@ -28,9 +28,8 @@ def run_demo(ids: Sequence[str], out: Path) -> None:
         for name, content in uploads.items():
             folder.write(f"{id}/{name}", content)
         zip_path = out / f"release/instructor/{id}/autograder.zip"
-        grade_class(
-            zip_path, [folder.root / id], out / "grades" / id, Options(confined=mode != "none")
-        )
+        options = Options(confined=mode != "none")
+        grade_class(zip_path, out / "grades" / id, options, paths=[folder.root / id])
         reports.append(out.absolute() / "grades" / id / "report.html")
     say("\nOpen a class report. Each links to its students' feedback pages:", "bold")
     for report in reports:

@@ -12,6 +12,8 @@ _seed = click.option(
     "--seed", type=int, help="Draw the hidden cases from this seed, not the course's."
 )
 _folder = click.Path(file_okay=False, path_type=Path)
+_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+_policy = click.option("--policy", type=_file, help="Due times, late penalties and weights.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -40,10 +42,11 @@ def list_assignments() -> None:
     course = Course()
     for id in course.select():
         assignment = course.questions(id)
-        total = sum(question.points for question in assignment.questions.values())
+        total = sum(q.points for q in assignment.questions.values() if not q.extra_credit)
         click.echo(f"{id}: {assignment.settings.title} ({total:g} points)")
         for question in assignment.questions.values():
-            click.echo(f"  {question.points:4g}  {question.name}")
+            extra = " (extra credit)" * question.extra_credit
+            click.echo(f"  {question.points:4g}  {question.name}{extra}")
 
 
 @commands.command()
@@ -61,30 +64,35 @@ def verify(ids: tuple[str, ...], seed: int | None) -> None:
 @click.argument("ids", nargs=-1)
 @click.option("--out", type=_folder, default="dist", show_default=True)
 @_seed
-def release(ids: tuple[str, ...], out: Path, seed: int | None) -> None:
+@_policy
+def release(ids: tuple[str, ...], out: Path, seed: int | None, policy: Path | None) -> None:
     """Verify, then write the students' and the instructor's files."""
     from fitgrade.authoring.course import Course
     from fitgrade.cli.releasing import release_course
 
-    release_course(Course(), ids, out, seed)
+    release_course(Course(), ids, out, seed, policy)
 
 
 @commands.command()
-@click.argument("autograder_zip", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument(
-    "submissions", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
-)
-@click.option("--out", type=_folder, required=True, help="Rerun with the same folder to go on.")
-@click.option(
-    "--jobs", type=click.IntRange(min=1), help="Submissions at a time. Default: one per core."
-)
+@click.argument("autograder_zip", type=_file)
+@click.argument("submissions", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--out", type=_folder, required=True, help="The grading folder. Runs on it add up.")
+@click.option("--student", metavar="WHO", help="The one upload given is this person's.")
+@click.option("--class", "is_class", is_flag=True, help="Each entry of a path is one student's.")
+@click.option("--same-people", is_flag=True, help="A file name seen before is the same student's.")
+@click.option("--roster", type=_file, help="The class list, or Moodle's grading worksheet.")
+@_policy
 @click.option(
     "--overrides",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Scores set by hand. Kept as OUT/overrides.csv, which is read by default.",
+    type=_file,
+    multiple=True,
+    help="Scores set by hand. OUT/overrides.csv is always read.",
 )
 @click.option(
     "--show-hidden", is_flag=True, help="Show failing hidden cases on the feedback pages."
+)
+@click.option(
+    "--jobs", type=click.IntRange(min=1), help="Submissions at a time. Default: one per core."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option(
@@ -95,16 +103,68 @@ def grade(
     submissions: tuple[Path, ...],
     out: Path,
     jobs: int | None,
-    overrides: Path | None,
     show_hidden: bool,
     scheduler: str | None,
     no_sandbox: bool,
+    **arrivals: object,
 ) -> None:
-    """Grade files, a folder of submissions, or a Gradescope, Canvas or Moodle export."""
+    """Grade files, folders, or the download of a platform such as Canvas."""
+    if arrivals["student"] is not None and len(submissions) != 1:
+        raise click.UsageError("--student takes exactly one file or folder.")
     from fitgrade.cli.grading import Options, grade_class
 
-    options = Options(jobs, overrides, show_hidden, scheduler, confined=not no_sandbox)
-    grade_class(autograder_zip, submissions, out, options)
+    options = Options(jobs, show_hidden, scheduler, confined=not no_sandbox)
+    grade_class(autograder_zip, out, options, paths=submissions, **arrivals)
+
+
+@commands.command()
+@click.argument("folder", type=_folder)
+@click.argument("who")
+@click.argument("question")
+@click.argument("score")
+@click.option("--reason", default="", help="The student sees it.")
+def override(folder: Path, who: str, question: str, score: str, reason: str) -> None:
+    """Set one score by hand. WHO may be '*', and SCORE may be full or auto."""
+    from fitgrade.cli.records import set_score
+
+    set_score(folder, who, question, score, reason)
+
+
+@commands.command()
+@click.argument("folder", type=_folder)
+@click.argument("who")
+def history(folder: Path, who: str) -> None:
+    """Show a student's uploads and overrides, and each change of a score."""
+    from fitgrade.cli.records import show_history
+
+    show_history(folder, who)
+
+
+@commands.command()
+@click.argument("folder", type=_folder)
+@click.argument("who")
+@click.option("--upload", type=int, help="Only this upload, by its number in `fitgrade history`.")
+def remove(folder: Path, who: str, upload: int | None) -> None:
+    """Erase a student from a grading folder, with their files."""
+    from fitgrade.cli.records import remove_person
+
+    remove_person(folder, who, upload)
+
+
+@commands.command()
+@click.argument(
+    "folders",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
+@click.option("--out", type=_folder, required=True, help="Where gradebook.csv goes.")
+@_policy
+def gradebook(folders: tuple[Path, ...], out: Path, policy: Path | None) -> None:
+    """Combine a term's grading folders, and show who is falling behind."""
+    from fitgrade.cli.records import write_gradebook
+
+    write_gradebook(folders, out, policy)
 
 
 @commands.command()

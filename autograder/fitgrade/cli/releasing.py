@@ -10,6 +10,7 @@ from rich.table import Table
 
 from fitgrade.authoring.course import AuthoredAssignment, Course
 from fitgrade.cli.terminal import console, say
+from fitgrade.grading.policy import read_policy
 from fitgrade.outputs import OutputFolder
 from fitgrade.release.verify.checks import QuestionSummary, Verification, verify
 from fitgrade.runtime.errors import FitgradeError
@@ -39,12 +40,14 @@ def verify_course(
 
 
 def release_course(
-    course: Course, ids: Sequence[str], out: Path, seed: int | None
+    course: Course, ids: Sequence[str], out: Path, seed: int | None, policy: Path | None = None
 ) -> list[tuple[AuthoredAssignment, Verification]]:
     """Verify these assignments, or all, and write their files into `out`."""
     from fitgrade.release.bundle.assemble import release_files
     from fitgrade.release.bundle.kernel import Kernel
 
+    rules = policy.read_bytes() if policy else b""
+    read_policy(rules, str(policy))  # a mistake in it must show now, and not on Gradescope
     with ExitStack() as kernels:
         # Each solution's kernel starts a step ahead of its use.
         spare = kernels.enter_context(Kernel())
@@ -53,13 +56,16 @@ def release_course(
             with spare as kernel:
                 if number < len(verified):
                     spare = kernels.enter_context(Kernel())
-                _write(authored.id, release_files(authored, verification.frozen, kernel), out)
+                _write(
+                    authored.id, release_files(authored, verification.frozen, kernel, rules), out
+                )
     return verified
 
 
 def _write(id: str, files: dict[str, bytes], out: Path) -> None:
     folder = OutputFolder(out)
     folder.claim(files)
+    folder.keep_out_of_git("/instructor/")
     for name, content in files.items():
         folder.write(name, content)
     folder.remove_stale((f"student/{id}/",), files)

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fitgrade.gradescope.daily_limit import over_the_limit
+from fitgrade import POLICY_FILE
+from fitgrade.gradescope.daily_limit import blocked_until, held_back
 from fitgrade.grading.autograder import Autograder, open_folder
 from fitgrade.grading.grade import unreadable
 from fitgrade.grading.marking import grade_upload
@@ -47,11 +48,6 @@ def run(root: Path) -> dict[str, Any]:
     stop_at = time.monotonic() + STOP_AFTER_SECONDS
     secrets = [root / name for name in ("source", "submission", "results")]
     with _grader(root / "source", secrets) as (autograder, slot):
-        settings = autograder.assignment.settings
-        if settings.daily_submissions:
-            metadata = json.loads((root / "submission_metadata.json").read_bytes())
-            if refusal := over_the_limit(metadata, settings):
-                return refusal
         try:
             upload = read_upload([UploadItem("", str(root / "submission"))])
             grade = grade_upload(autograder, slot, upload, stop_at=stop_at)
@@ -59,7 +55,22 @@ def run(root: Path) -> dict[str, Any]:
             grade = unreadable(cause)
     if grade.status == "grader_error":
         print(*grade.notes, file=sys.stderr)  # only instructors see this stream
-    return results_json(autograder.assignment, grade)
+    assignment, limit = autograder.assignment, autograder.assignment.settings.daily_submissions
+    if grade.status != "graded" or not (limit or autograder.policy):
+        return results_json(assignment, grade)
+
+    metadata = json.loads((root / "submission_metadata.json").read_bytes())
+    adjustments = []
+    if autograder.policy:
+        from fitgrade.gradescope.due_dates import late_adjustments
+        from fitgrade.grading.policy import read_policy
+
+        policy = read_policy(autograder.policy, POLICY_FILE).of(assignment.id)
+        adjustments = late_adjustments(metadata, policy, grade.total)
+    results = results_json(assignment, grade, adjustments)
+    if limit and (until := blocked_until(metadata, limit)):
+        return held_back(results, limit, until)
+    return results
 
 
 def self_test(source: Path) -> None:

@@ -1,66 +1,46 @@
-"""Gradescope's limit on uploads in 24 hours, worked out from its submission_metadata.json."""
+"""Gradescope's limit on feedback in 24 hours, worked out from its submission_metadata.json.
+
+The limit rations results, and not grading: an upload past it is graded, and its results are held
+back. So the active upload counts, both on Gradescope and in an export of it.
+"""
 
 from datetime import datetime, timedelta
 from typing import Any
 
 from dateutil.parser import isoparse  # Python 3.10's own parser takes neither Z nor .5
 
-from fitgrade.grading.results import fault_results
-from fitgrade.runtime.frozen import Settings
-
 _DAY = timedelta(hours=24)
 
 
-def over_the_limit(metadata: dict[str, Any], settings: Settings) -> dict[str, Any] | None:
-    """The last graded result again, where this submission is one too many for 24 hours."""
-    limit = settings.daily_submissions
-    assert limit
+def blocked_until(metadata: dict[str, Any], limit: int) -> datetime | None:
+    """When results are shown again, where this upload is one too many for 24 hours."""
     now = isoparse(metadata["created_at"])  # not the clock, so that a regrade agrees
-    earlier = sorted(
-        (
-            (moment, entry)
-            for entry in metadata.get("previous_submissions") or []
-            if not _was_a_fault(entry) and (moment := isoparse(entry["submission_time"])) < now
-        ),
-        key=lambda pair: pair[0],
+    earlier = (
+        isoparse(entry["submission_time"])
+        for entry in metadata.get("previous_submissions") or []
+        # Of older uploads Gradescope passes on only the score, and a fault's is 0.
+        if float(entry.get("score") or 0) and not entry.get("autograder_error")
     )
     counted: list[datetime] = []
-    for moment, _ in earlier:  # a submission that was itself refused does not count
-        if len(counted) < limit or moment - counted[-limit] >= _DAY:
+    for moment in sorted(moment for moment in earlier if moment < now):
+        if len(counted) < limit or moment - counted[-limit] >= _DAY:  # else it was held back too
             counted.append(moment)
     if len(counted) < limit or now - counted[-limit] >= _DAY:
         return None
-    # Rounded up to the minute, so that an upload at the time shown is graded.
-    again = (counted[-limit] + _DAY + timedelta(minutes=1, microseconds=-1)).astimezone(now.tzinfo)
+    # Rounded up to the minute, so that an upload at the time shown is within the limit.
+    until = counted[-limit] + _DAY + timedelta(minutes=1, microseconds=-1)
+    return until.replace(second=0, microsecond=0).astimezone(now.tzinfo)
+
+
+def held_back(results: dict[str, Any], limit: int, until: datetime) -> dict[str, Any]:
+    """The same results, with nothing shown before grades are published."""
     notice = (
-        f"This upload was not graded: the limit is {limit} in 24 hours. Your last graded result "
-        f"stands. You can submit again from {again:%Y-%m-%d %H:%M %z}."
+        f"This upload was graded and it counts, but its results stay hidden until grades are "
+        f"published: results are shown for {limit} in 24 hours. They are shown again for an upload "
+        f"from {until:%Y-%m-%d %H:%M %z}."
     )
-    return _carried_over(earlier[-1][1], notice, settings)
-
-
-def _was_a_fault(entry: dict[str, Any]) -> bool:
-    is_unscored = entry.get("autograder_error") or entry.get("score") is None
-    return bool(is_unscored) or _status(entry) == "grader_error"
-
-
-def _status(entry: dict[str, Any]) -> object:
-    return ((entry.get("results") or {}).get("extra_data") or {}).get("status")
-
-
-def _carried_over(entry: dict[str, Any], notice: str, settings: Settings) -> dict[str, Any]:
-    """Gradescope passes on every earlier score, but only the latest submission's results."""
-    results, score = entry.get("results") or {}, float(entry["score"])
-    output = results.get("output") or ""
-    if _status(entry) == "over_the_limit":
-        output = output.partition("\n\n")[2]  # without its own notice
-    # With no test to hide, Gradescope would show the total, and so the hidden points.
-    tests = results.get("tests") or [
-        {"name": "Last graded result", "score": score, "visibility": settings.hidden_results}
+    tests = [
+        test | {"visibility": "hidden" if test["visibility"] == "hidden" else "after_published"}
+        for test in results["tests"]
     ]
-    return fault_results() | {
-        "score": score,
-        "output": f"{notice}\n\n{output}".rstrip(),
-        "tests": tests,
-        "extra_data": {"status": "over_the_limit"},
-    }
+    return results | {"output": notice, "tests": tests, "extra_data": {"status": "over_the_limit"}}

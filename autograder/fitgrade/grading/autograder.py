@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fitgrade import FORMAT_VERSION, MANIFEST_FILE
+from fitgrade import FORMAT_VERSION, MANIFEST_FILE, POLICY_FILE
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.job import WorkerJob
 from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
@@ -26,6 +26,8 @@ class Autograder:
     tests: dict[str, Any]
     """Otter's parsed test file for each question."""
     public: dict[str, bytes]
+    policy: bytes = b""
+    """The policy file that it was released with, if any."""
 
     def prepare(self, sandbox: Sandbox) -> None:
         """Give a sandbox the assignment's public part, and refuse one that does not confine."""
@@ -51,12 +53,15 @@ def open_folder(folder: Path) -> Autograder:
 
 
 def _open(read: Callable[[str], bytes], name: str) -> Autograder:
-    version = json.loads(read(MANIFEST_FILE))["format"]
-    if version != FORMAT_VERSION:
+    manifest = json.loads(read(MANIFEST_FILE))
+    # Format 2 only added fields, whose defaults are what format 1 meant.
+    if (version := manifest["format"]) not in range(1, FORMAT_VERSION + 1):
         raise FitgradeError(
-            f"{name} has format {version}, from a newer fitgrade. This one reads format "
+            f"{name} has format {version}, from a newer fitgrade. This one reads up to format "
             f"{FORMAT_VERSION}: upgrade it, or release the assignment again with it."
         )
     assignment = FrozenAssignment.from_json(read(CASES_FILE))
     public = {file: read(f"files/{file}") for file in assignment.public_files}
-    return Autograder(assignment, WorkerJob(assignment), load_tests(assignment, read), public)
+    policy = read(POLICY_FILE) if manifest.get("policy") else b""
+    tests = load_tests(assignment, read)
+    return Autograder(assignment, WorkerJob(assignment), tests, public, policy)

@@ -7,16 +7,12 @@ from typing import Literal
 
 from fitgrade.runtime.errors import GraderError, Unreadable
 from fitgrade.runtime.feedback.content import FailingCase, Feedback
+from fitgrade.runtime.feedback.render import rounded
 from fitgrade.runtime.loader import Loader
 from fitgrade.runtime.text import clean_text
 
 WHAT_TO_UPLOAD = "Upload your saved .ipynb notebook, or the zip that its last cell makes."
 _LOADER = Loader()
-
-
-def rounded(score: float) -> float:
-    """A score to the five places that Otter keeps. Sum first, and round once."""
-    return round(score, 5)
 
 
 @dataclass(frozen=True)
@@ -37,28 +33,44 @@ class QuestionGrade:
     hidden_example: FailingCase | None = None
     override: str | None = None
     """The instructor's reason, where the score was set by hand."""
+    digest: str = ""
+    """A digest of the answer's code and of all that it uses, which overrides are tied to."""
 
     @property
     def score(self) -> float:
-        """The points earned."""
-        return self.visible.score + self.hidden_score
+        """The points earned, to two decimals."""
+        return rounded(self.visible.score + self.hidden_score)
 
 
 @dataclass(frozen=True)
 class Grade:
     """The result of grading one upload."""
 
-    status: Literal["graded", "unreadable", "grader_error"]
+    status: Literal["graded", "unreadable", "missing", "grader_error"]
     notes: list[str]
     file: str = ""
     needs_a_person: bool = False
     questions: dict[str, QuestionGrade] = field(default_factory=dict)
     reflection: str = ""
 
+    @property
+    def total(self) -> float:
+        """The sum of the questions' scores, before any adjustment."""
+        return rounded(sum(question.score for question in self.questions.values()))
+
     @classmethod
     def from_json(cls, text: str | bytes) -> "Grade":
         """The grade that `encode` stored."""
         return _LOADER.load(cls, json.loads(text))
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """Points that are added to a total or taken from it, such as a late penalty."""
+
+    name: str
+    points: float
+    reason: str
 
 
 def unreadable(cause: Unreadable) -> Grade:

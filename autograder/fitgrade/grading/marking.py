@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-from functools import partial
 
 import numpy as np
 
@@ -11,12 +10,13 @@ from fitgrade.grading.grade import Grade, QuestionGrade, grader_error, unreadabl
 from fitgrade.grading.uploads import Upload
 from fitgrade.grading.work import StudentWork, find_work
 from fitgrade.runtime.errors import Unreadable
-from fitgrade.runtime.execution.supervisor import ReplayResult, replay
+from fitgrade.runtime.execution.supervisor import ReplayResult
 from fitgrade.runtime.feedback.content import advice, smallest_failure, visible_feedback
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.attempt import Attempt
 from fitgrade.runtime.judging.judge import JudgedCase
 from fitgrade.runtime.problems import LIMIT_FAULTS, Fault
+from fitgrade.runtime.source.cells import fingerprint
 from fitgrade.runtime.text import clean_text
 from fitgrade.runtime.values import Value
 from fitgrade.sandbox.slots import WorkerSlot
@@ -40,8 +40,7 @@ def grade_upload(
     try:
         work = find_work(upload, assignment)
         upload.clear()
-        start_worker = partial(slot.worker, work.companions, assignment.settings.limits.memory_mb)
-        replayed = replay(autograder.job, work.cells, start_worker, stop_at)
+        replayed = slot.run(autograder.job, work.cells, work.companions, stop_at)
         return _judge(autograder, work, replayed, show_hidden)
     except Unreadable as cause:
         return unreadable(cause)
@@ -82,6 +81,8 @@ def _question_grade(
             mistake, hint = fuller
     problems = {item.verdict.problem for item in failed}
     is_unexplained = failed and not hint and problems.isdisjoint(Fault)
+    analysis = attempt.analysis(question)
+    code = work.code_of(question.name, analysis.cell)
     return QuestionGrade(
         visible=visible,
         hidden_score=sum(mark.points for mark in marks if mark.passed and mark.hidden),
@@ -90,9 +91,8 @@ def _question_grade(
         hint=hint,
         limit_hit=not problems.isdisjoint(LIMIT_FAULTS),
         signature=_signature(failed) if is_unexplained else "",
-        code=clean_text(
-            work.code_of(question.name, attempt.analysis(question).cell), MAX_CODE_SHOWN
-        ),
+        code=clean_text(code, MAX_CODE_SHOWN),
+        digest=analysis.digest if analysis.cell else fingerprint(code),
         hidden_example=smallest_failure(question, failed_hidden) if show_hidden else None,
     )
 

@@ -1,25 +1,29 @@
 """A grade as Gradescope's results.json."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from fitgrade.grading.grade import Grade, QuestionGrade, rounded
+from fitgrade.grading.grade import Adjustment, Grade, QuestionGrade
 from fitgrade.runtime.feedback import render
+from fitgrade.runtime.feedback.render import rounded
 from fitgrade.runtime.frozen import FrozenAssignment, Question
 
 GRADER_FAULT = "The grader itself failed, so this is not your grade. Please tell your instructor."
 
 
 def fault_results() -> dict[str, Any]:
-    """No score at all: a zero here would pass for the student's."""
-    return _results("grader_error", GRADER_FAULT, [])
+    """The results of a fault. Gradescope's contract demands a score, so the text disowns it."""
+    return _results("grader_error", 0, GRADER_FAULT, [])
 
 
-def results_json(assignment: FrozenAssignment, grade: Grade) -> dict[str, Any]:
-    """Every output is in Gradescope's `text` format, so a student's text stays text."""
-    if grade.status == "grader_error" and not grade.questions:
+def results_json(
+    assignment: FrozenAssignment, grade: Grade, adjustments: Sequence[Adjustment] = ()
+) -> dict[str, Any]:
+    """A grade's results. Every output has the `text` format, so a student's text stays text."""
+    if grade.status == "grader_error":
         return fault_results()
     lines = [f"Graded file: {grade.file}"] if grade.file else []
-    lines += grade.notes if grade.status != "grader_error" else [GRADER_FAULT]
+    lines += grade.notes
     if grade.status == "graded" and assignment.settings.visible_results == "visible":
         lines.append(render.subtotal([question.visible for question in grade.questions.values()]))
     tests = [
@@ -27,12 +31,26 @@ def results_json(assignment: FrozenAssignment, grade: Grade) -> dict[str, Any]:
         for name, question in grade.questions.items()
         for test in _tests(assignment, assignment.questions[name], question)
     ]
-    score = rounded(sum(question.score for question in grade.questions.values()))
-    return {"score": score, **_results(grade.status, "\n".join(lines), tests)}
+    for adjustment in adjustments:
+        lines.append(adjustment.reason)
+        # A share of the total would give the hidden points away.
+        tests.append(
+            {
+                "name": adjustment.name.capitalize(),
+                "score": adjustment.points,
+                "max_score": 0,
+                "output": adjustment.reason,
+                "output_format": "text",
+                "visibility": assignment.settings.hidden_results,
+            }
+        )
+    score = rounded(grade.total + sum(adjustment.points for adjustment in adjustments))
+    return _results(grade.status, score, "\n".join(lines), tests)
 
 
-def _results(status: str, output: str, tests: list[dict[str, Any]]) -> dict[str, Any]:
+def _results(status: str, score: float, output: str, tests: list[dict[str, Any]]) -> dict[str, Any]:
     return {
+        "score": score,
         "output": output,
         "output_format": "text",
         "test_output_format": "text",
@@ -56,8 +74,8 @@ def _tests(
         settings.visible_results,
     )
     hidden = (
-        grade.hidden_score,
-        question.hidden_points,
+        grade.score - rounded(visible.score),
+        rounded(question.points) - rounded(visible.possible),
         not grade.failed_hidden,
         _hidden_text(question, grade),
         settings.hidden_results,
@@ -67,7 +85,7 @@ def _tests(
             "name": f"{question.name} ({sort})",
             "number": f"{number}.{part}",
             "score": rounded(score),
-            "max_score": rounded(possible),
+            "max_score": 0 if question.extra_credit else rounded(possible),
             "status": "passed" if passed else "failed",
             "output": output,
             "output_format": "text",
@@ -93,6 +111,6 @@ def _hidden_text(question: Question, grade: QuestionGrade) -> str:
     if grade.override is not None:
         lines += [
             "",
-            f"Your instructor set this score to {rounded(grade.score):g}. {grade.override}",
+            f"Your instructor set this score to {grade.score:g}. {grade.override}",
         ]
     return "\n".join(lines)

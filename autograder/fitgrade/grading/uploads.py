@@ -1,10 +1,13 @@
 """Read an upload into memory, within limits. Nothing is ever unpacked onto the disk as named."""
 
+import hashlib
 import io
+import json
 import os
 import re
 import stat
 import struct
+import time
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -50,12 +53,12 @@ def is_clutter(name: str) -> bool:
     return any(part in _CLUTTER or part.startswith("._") for part in name.split("/"))
 
 
-def read_upload(items: Iterable[UploadItem]) -> Upload:
-    """An upload's files by name, with its zips unpacked.
+def read_upload(items: Iterable[UploadItem], unpack: bool = True) -> Upload:
+    """An upload's files by name, with its zips unpacked unless it is wanted as it came.
 
     It raises Unreadable for the student's faults, and OSError for the machine's.
     """
-    reader = _Reader()
+    reader = _Reader(unpack)
     for item in items:
         if item.member is None:
             reader.add_path(item.name, Path(item.path))
@@ -63,6 +66,37 @@ def read_upload(items: Iterable[UploadItem]) -> Upload:
             archive = _class_zip(item.path, os.getpid(), os.stat(item.path).st_mtime_ns)
             reader.add_member(item.name, archive, archive.getinfo(item.member), depth=0)
     return reader.files
+
+
+def last_modified(items: Iterable[UploadItem]) -> float:
+    """When the newest of an upload's files was changed, in seconds since 1970."""
+    times = [0.0]
+    for item in items:
+        if item.member is not None:
+            written = _class_zip(item.path, os.getpid(), os.stat(item.path).st_mtime_ns).getinfo(
+                item.member
+            )
+            times.append(time.mktime((*written.date_time, 0, 0, -1)))
+        else:
+            inside = [
+                f"{folder}/{name}" for folder, _, names in os.walk(item.path) for name in names
+            ]
+            times += [os.lstat(path).st_mtime for path in inside or [item.path]]
+    return max(times)
+
+
+def unpacked(upload: Upload) -> Upload:
+    """An upload that was read as it came, with its zips unpacked."""
+    reader = _Reader(unpack=True)
+    for name, content in upload.items():
+        reader.add_file(name, content, depth=0)
+    return reader.files
+
+
+def digest_of(upload: Upload) -> str:
+    """A digest of an upload's names and contents."""
+    digests = sorted((name, hashlib.sha256(data).hexdigest()) for name, data in upload.items())
+    return hashlib.sha256(json.dumps(digests).encode()).hexdigest()
 
 
 @lru_cache(maxsize=4)
@@ -74,7 +108,8 @@ def _class_zip(path: str, process: int, version: int) -> zipfile.ZipFile:
 class _Reader:
     """Collects an upload's files, unpacks its zips, and counts both against the limits."""
 
-    def __init__(self) -> None:
+    def __init__(self, unpack: bool) -> None:
+        self._unpack = unpack
         self.files: Upload = {}
         self._count = 0
         self._bytes = [0] * (MAX_ZIP_DEPTH + 1)
@@ -96,7 +131,7 @@ class _Reader:
             raise Unreadable(f"{name or path.name} is a link, or something else that is no file")
         self._admit(name, 0 if is_folder else status.st_size, depth=0)
         if not is_folder:
-            self._add(name, path.read_bytes(), depth=0)
+            self.add_file(name, path.read_bytes(), depth=0)
             return
         for child in sorted(os.listdir(path)):
             if not is_clutter(child):
@@ -120,11 +155,11 @@ class _Reader:
                 content = member.read(entry.file_size + 1)
         except ZIP_ERRORS:
             raise Unreadable(f"{name} is damaged inside the zip") from None
-        self._add(name, content, depth)
+        self.add_file(name, content, depth)
 
-    def _add(self, name: str, content: bytes, depth: int) -> None:
+    def add_file(self, name: str, content: bytes, depth: int) -> None:
         is_zip = content.startswith(b"PK") and Path(name).suffix.lower() in (".zip", ".ipynb", "")
-        if not is_zip:
+        if not (is_zip and self._unpack):
             self.files[name] = content
             return
         if depth == MAX_ZIP_DEPTH:

@@ -1,6 +1,7 @@
 """Find the student's work in an upload, by content."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -108,6 +109,21 @@ def find_work(upload: Upload, assignment: FrozenAssignment) -> StudentWork:
     )
 
 
+def answering_files(upload: Upload, assignment: FrozenAssignment) -> list[str]:
+    """The files of an upload that each answer some question by themselves."""
+    found = []
+    for file, content in upload.items():
+        if not _RELEASED.fullmatch(file) and ".ipynb_checkpoints/" not in file:
+            with suppress(Unreadable):
+                candidate = _read(file, content, assignment)
+                code = candidate.code
+                if not _why_not_this_assignment(candidate, code, assignment) and _answered(
+                    code, assignment
+                ):
+                    found.append(file)
+    return found
+
+
 def _read(file: str, content: bytes, assignment: FrozenAssignment) -> _Candidate:
     start = content[:200].translate(None, b"\0\xef\xbb\xbf\xff\xfe").lstrip()
     if not start and len(content) <= 200:
@@ -133,7 +149,9 @@ def _with_imports(candidate: _Candidate, scripts: Upload) -> str:
 def _definitions(name: str, code: str) -> int:
     if name not in code:
         return 0
-    return len(re.findall(rf"(?:def|class|import|as) +{name}\b|\n{name} *=", f"\n{code}"))
+    return len(
+        re.findall(rf"(?m)^[ \t]*(?:def|class|from .*\bimport\b.*?)[ ,]+{name}\b|^{name} *=", code)
+    )
 
 
 def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: FrozenAssignment) -> str:

@@ -108,6 +108,7 @@ class Question:
     cases: tuple[Case, ...]
     groups: tuple[Group, ...] = ()
     mistakes: tuple[Mistake, ...] = ()
+    extra_credit: bool = False
 
     @cached_property
     def targets(self) -> dict[str, Parts]:
@@ -152,8 +153,8 @@ class FrozenAssignment:
 
     @property
     def points(self) -> float:
-        """The points of all the questions."""
-        return sum(question.points for question in self.questions.values())
+        """The points possible, which leave out the questions for extra credit."""
+        return sum(q.points for q in self.questions.values() if not q.extra_credit)
 
     @property
     def stubs(self) -> dict[str, str]:

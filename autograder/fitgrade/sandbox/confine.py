@@ -17,7 +17,8 @@ from pathlib import Path
 import pyseccomp as seccomp
 from landlock import FSAccess, Ruleset
 
-MAX_FILE_BYTES = 64 << 20
+from fitgrade.sandbox.scratch import MAX_FILE_BYTES
+
 MAX_OPEN_FILES = 32
 
 # All else fails, so a worker cannot start a program, open a socket, signal, trace, mount, link,

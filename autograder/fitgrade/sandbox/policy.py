@@ -31,7 +31,7 @@ def available_mode() -> tuple[ConfinementMode, str]:
 
     try:
         landlock.landlock_abi_version()
-    except OSError:
+    except (OSError, ValueError):  # the binding cannot parse every kernel's name
         if os.geteuid() == 0:
             return "user", ""
         return "none", "this kernel has no Landlock, and only root can do without it"

@@ -23,6 +23,7 @@ from fitgrade.sandbox.policy import (
     without,
 )
 from fitgrade.sandbox.scratch import remove_tree
+from fitgrade.sandbox.shortages import require_temporary_space
 from fitgrade.sandbox.slots import WorkerSlot
 
 # Needed to find and load the libraries, and cleared before the first fork.
@@ -59,6 +60,7 @@ class Sandbox(ExitStack):
                 raise FitgradeError(
                     f"Student code cannot be confined here: {reason}. {WAYS_FORWARD}"
                 )
+        require_temporary_space()
         self.secrets = [secret.resolve() for secret in secrets]
         is_jailed = self.mode == "user"
         self.work = Path(tempfile.mkdtemp(prefix="fitgrade-", dir=jail if is_jailed else None))

@@ -6,6 +6,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+MAX_FILE_BYTES = 64 << 20
 MAX_SCRATCH_BYTES = 256 << 20
 MAX_SCRATCH_FILES = 5_000
 

@@ -1,6 +1,7 @@
 """Get workers from the warm parent, talk to them, and measure what they use."""
 
 import json
+import math
 import os
 import signal
 import socket
@@ -8,12 +9,16 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from fitgrade.runtime.errors import GraderError
+from fitgrade.runtime.execution.job import WorkerJob
 from fitgrade.runtime.execution.local_worker import write_files
-from fitgrade.runtime.execution.supervisor import TICK
+from fitgrade.runtime.execution.supervisor import TICK, ReplayResult, replay
+from fitgrade.runtime.source.cells import Cell
 from fitgrade.sandbox.scratch import is_overfull, remove_tree
+from fitgrade.sandbox.shortages import blame_the_machine, is_disk_full
 
 MAX_THREADS = 32
 _PATIENCE = 120.0
@@ -25,6 +30,19 @@ class WorkerSlot:
     def __init__(self, control: socket.socket, work: Path) -> None:
         control.settimeout(_PATIENCE)
         self._control, self._work = control, work
+
+    def run(
+        self,
+        job: WorkerJob,
+        cells: Sequence[Cell],
+        files: Mapping[str, bytes],
+        stop_at: float = math.inf,
+    ) -> ReplayResult:
+        """Observe every case of a notebook, with these files beside it."""
+        memory_mb = job.assignment.settings.limits.memory_mb
+        replayed = replay(job, cells, partial(self.worker, files, memory_mb), stop_at)
+        blame_the_machine(replayed, self._work, memory_mb)
+        return replayed
 
     @contextmanager
     def worker(self, files: Mapping[str, bytes], memory_mb: int) -> Iterator["ForkedWorker"]:
@@ -43,6 +61,8 @@ class WorkerSlot:
             # A confined worker cannot signal, not even itself.
             if -status in (signal.SIGKILL, signal.SIGTERM):
                 raise GraderError("The worker was killed from outside. Is memory short?")
+            if is_disk_full(scratch) and not is_overfull(scratch):
+                raise GraderError(f"The temporary disk, which holds {self._work.parent}, is full.")
         finally:
             ours.close()
             remove_tree(scratch)

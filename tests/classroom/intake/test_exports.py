@@ -8,7 +8,10 @@ import zipfile
 import pytest
 from support import fitgrade, grade, read_csv, zipped
 
-from fitgrade.classroom.intake.sources import find_submissions
+from fitgrade.classroom.intake.layout import Layouts
+from fitgrade.classroom.record.directory import Directory
+from fitgrade.release.bundle.assemble import notebook_bytes
+from fitgrade.runtime.errors import FitgradeError
 
 METADATA = """\
 ---
@@ -178,6 +181,7 @@ def test_moodle(grade_export, ridge, right, wrong):
     imports = ridge.solution(concept_radius="from helpers import concept_radius")
     graded = grade_export(
         {
+            ". Mono_103_assignsubmission_file/ridge.ipynb": right,
             "Ada Example_011_assignsubmission_file/ridge.ipynb": right,
             "Ada Example_12_assignsubmission_file_/ridge.ipynb": wrong,
             "Ada Example_12_assignsubmission_onlinetext_/onlinetext.html": "<html>Hi</html>",
@@ -187,6 +191,7 @@ def test_moodle(grade_export, ridge, right, wrong):
     )
     assert "Moodle export" in graded.stdout
     assert columns(graded, "total", "name", "id") == {
+        "Mono": ("40", ". Mono", "103"),
         "Ada Example (011)": ("40", "Ada Example", "011"),
         "Ada Example (12)": ("39", "Ada Example", "12"),
         "Zoë O'Sample": ("40", "Zoë O'Sample", "13"),
@@ -204,9 +209,9 @@ def test_a_plain_folder_whose_names_look_like_formulas(grade_export, right, wron
         assert not re.search(r'(?m)(^|[,;])"?[=+@-]', table.read_text("utf-8-sig")), table
 
 
-def students_in(path, ridge):
-    submissions, _ = find_submissions([path], ridge.frozen)
-    return sorted(person.student for s in submissions for person in s.people)
+def students_in(path, ridge, is_class=False):
+    source = Layouts(ridge.frozen, Directory(), None, (), is_class).read(path)
+    return sorted(s.people[0].id if s.people else s.name for s in source.submissions)
 
 
 @pytest.mark.parametrize(
@@ -222,6 +227,7 @@ def students_in(path, ridge):
         ["Ada_101_9001_hw", "Bo_102_9002_hw"],
         ["ada_101_9001_hw", "bo", "cy"],
         ["101_9001_hw", "102_9002_hw"],
+        ["ada_20270101_120501_hw", "bo_20270102_130502_hw"],
     ],
     ids=lambda stems: stems[0],
 )
@@ -230,37 +236,113 @@ def test_digits_and_underscores_do_not_make_an_export(stems, ridge, tmp_path):
     assert students_in(folder, ridge) == stems
 
 
-@pytest.mark.parametrize(
-    ("names", "students"),
-    [
-        (["ada.ipynb", "bo.ipynb"], ["ada", "bo"]),
-        (["ada.py", "bo.py"], ["ada", "bo"]),
-        (["hw/ada/ridge.ipynb", "hw/bo/ridge.ipynb"], ["ada", "bo"]),
-        (["s_1.ipynb", "s_2.ipynb", "s_3.ipynb"], ["s_1", "s_2", "s_3"]),
-        (["ada.ipynb", "ada.zip", "bo.ipynb"], ["ada.ipynb", "ada.zip", "bo"]),
-        ([f"hw ({n}).ipynb" for n in range(9)], [f"hw ({n})" for n in range(9)]),
-        (["ridge.ipynb"], ["export"]),
-        (["hw.ipynb", "hw (1).ipynb", "hw-final.ipynb", "Copy of hw.ipynb"], ["export"]),
-        (["hw_v1.ipynb", "hw_v2.ipynb", "Untitled3.ipynb"], ["export"]),
-        (["ridge.ipynb", "scratch.ipynb", "attempt.ipynb"], ["export"]),
-        (["a/mine.ipynb", "a/again.ipynb", "a/tests/ridge.py"], ["export"]),
-        (["mine.ipynb", "answers.py", ".ipynb_checkpoints/mine-checkpoint.ipynb"], ["export"]),
-        (["week5/mine.ipynb", "week6/other.ipynb", "lecture/other.ipynb"], ["export"]),
-    ],
-    ids=lambda names: names[0],
-)
-def test_a_zip_is_a_class_or_one_students(names, students, ridge, right, tmp_path):
+LAYOUTS = {
+    "a folder each": (["hw/ada/ridge.ipynb", "hw/bo/ridge.ipynb"], ["ada", "bo"]),
+    "nested beside a sheet": (
+        ["Ridge/Submissions/ada/r.ipynb", "Ridge/Submissions/bo/r.ipynb", "Ridge/marks.xlsx"],
+        ["ada", "bo"],
+    ),
+    "many numbered copies": (
+        [f"all/hw ({n}).ipynb" for n in range(9)],
+        [f"hw ({n})" for n in range(9)],
+    ),
+    "only a download": (
+        ["all/ada_101_9001_a.ipynb", "all/bo_102_9002_a.ipynb", "x.csv"],
+        ["101", "102"],
+    ),
+    "sections": (["secA/ada.ipynb", "secA/bo.ipynb", "secB/cy.ipynb", "secB/di.ipynb"], None),
+    "a folder of late work": (["ada.ipynb", "late/bo.ipynb", "late/cy.ipynb"], None),
+    "two and the template": (["all/ada.ipynb", "all/bo.ipynb", "all/blank.ipynb"], None),
+    "work and scratch": (["hw/ridge_ada.ipynb", "hw/scratch.ipynb"], None),
+    "words decide nothing": (["hw/hw.ipynb", "hw/hw-final.ipynb"], None),
+    "scripts": (["all/ada.py", "all/bo.py"], None),
+    "numbered copies": (["ada/hw.ipynb", "ada/hw (1).ipynb"], 1),
+    "a helper": (["ada/mine.ipynb", "ada/answers.py", "ada/.ipynb_checkpoints/mine.ipynb"], 1),
+    "other notebooks": (["ada/week5/mine.ipynb", "ada/week6/other.ipynb", "ada/blank.ipynb"], 1),
+    "a release's folder": (
+        ["mine.ipynb", "figures.py", "tests/ridge.py", "fitgrade/__init__.py"],
+        1,
+    ),
+}
+
+
+@pytest.mark.parametrize("form", ["zipped", "unpacked"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_layout_gives_its_students_or_a_refusal(layout, form, ridge, right, tmp_path):
     def content(name):
         if name.endswith(".py"):
             return "concept_radius = 'a'"
+        if "blank" in name:
+            return notebook_bytes(ridge.stub)
         return '{"nbformat": 4, "cells": []}' if "other" in name else right
 
-    path = lay_out({name: content(name) for name in names}, tmp_path, "zipped")
-    assert students_in(path, ridge) == students
+    names, students = LAYOUTS[layout]
+    path = lay_out({name: content(name) for name in names}, tmp_path, form)
+    if students is None:
+        with pytest.raises(FitgradeError, match=r"(?s)holds several answers.*--class.*--student"):
+            students_in(path, ridge)
+    else:
+        found = students_in(path, ridge)
+        assert (len(found) if students == 1 else found) == students
+
+
+def test_a_zip_can_be_stated_to_be_a_class(ridge, right, tmp_path):
+    path = lay_out({"hw/ada.ipynb": right, "hw/bo.ipynb": right}, tmp_path, "zipped")
+    assert students_in(path, ridge, is_class=True) == ["ada", "bo"]
+
+
+def test_a_folder_that_holds_only_a_download(ridge, right, tmp_path):
+    download = zipped({"ada_101_9001_a.ipynb": right, "team_1_48211_9002_a.ipynb": right})
+    assert students_in(lay_out({"submissions.zip": download}, tmp_path, "unpacked"), ridge) == [
+        "101",
+        "48211",
+    ]
+
+
+def test_many_zips_with_one_number_are_no_canvas_download(ridge, tmp_path):
+    files = {f"hw_2_{1000 + n}_s{n}.zip": "" for n in range(30)}
+    assert len(students_in(lay_out(files, tmp_path, "unpacked"), ridge)) == 30
+
+
+def test_blackboard(grade_export, ridge, right, wrong):
+    imports = ridge.solution(concept_radius="from my_helpers import concept_radius")
+    first, second, other = (
+        f"HW_5 Ridge_{who}_attempt_2027-02-0{day}-21-03-57"
+        for who, day in (("a_ex", 1), ("a_ex", 2), ("bsam", 1))
+    )
+    graded = grade_export(
+        {
+            f"{first}.txt": "Name: Ada Example (a_ex)\nAssignment: HW_5 Ridge (late)",
+            f"{first}_ridge.ipynb": wrong,
+            f"{second}.txt": "Name: Ada Example (a_ex)\r\n",
+            f"{second}_ridge_2.ipynb": imports,
+            f"{second}_my_helpers.py": "concept_radius = 'a'",
+            f"{other}_ridge.ipynb": wrong,
+        }
+    )
+    assert columns(graded, "total", "id", "submitted") == {
+        "Ada Example": ("40", "a_ex", "2027-02-02 21:03:57"),
+        "bsam": ("39", "bsam", "2027-02-01 21:03:57"),
+    }
+
+
+def test_brightspace(grade_export, right, wrong):
+    graded = grade_export(
+        {
+            "104001-170649 - Ada Example - Nov 26, 2025 1033 AM/ridge.ipynb": wrong,
+            "104001-170649 - Ada Example - Nov 26, 2025 933 PM/ridge.ipynb": right,
+            "104002-170649 - Bo Sample-Lee - Nov 3, 2025 1205 AM/ridge.ipynb": wrong,
+            "index.html": "<html>",
+        }
+    )
+    assert columns(graded, "total", "id", "submitted") == {
+        "Ada Example": ("40", "104001", "2025-11-26 21:33:00"),
+        "Bo Sample-Lee": ("39", "104002", "2025-11-03 00:05:00"),
+    }
 
 
 def test_one_students_zip_gets_one_row(ridge_zip, right, wrong, tmp_path):
-    files = {"ridge.ipynb": right, "notes/old.ipynb": wrong, "data_1_2_a.csv": "1"}
+    files = {"ridge (1).ipynb": right, "ridge.ipynb": wrong, "data_1_2_a.csv": "1"}
     (tmp_path / "ada.zip").write_bytes(zipped(files))
     graded = grade(ridge_zip, tmp_path / "ada.zip", out=tmp_path / "out")
     assert columns(graded, "total") == {"ada": ("40",)}

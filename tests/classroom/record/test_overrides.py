@@ -1,19 +1,22 @@
 """Scores set by hand: they reach every output, and come from files as spreadsheets save them."""
 
+from contextlib import closing
+
 import pytest
 from support import fitgrade, grade, read_csv
 
+from fitgrade.classroom.intake.override_sheets import take_overrides
 from fitgrade.classroom.record.people import Person
-from fitgrade.classroom.run.overrides import Override, read_overrides
+from fitgrade.classroom.record.record import Record
 from fitgrade.runtime.errors import FitgradeError
 
 HEADER = "student,question,score,reason\n"
 PLAIN = HEADER + "Zoë Sample,ridge,2.5,Très bien\n"
 PEOPLE = [
-    Person("Zoë Sample", "Zoë Sample", "00123", "zoe@example.edu"),
-    Person("Ada Example (1)", "Ada Example", "1"),
-    Person("Ada Example (2)", "Ada Example", "2"),
-    Person("=bo"),
+    ("Zoë Sample", {"sis": "00123", "email": "zoe@example.edu"}),
+    ("Ada Example", {"sis": "1"}),
+    ("Ada Example", {"sis": "2"}),
+    ("=bo", {}),
 ]
 
 
@@ -49,17 +52,14 @@ def test_overrides_reach_every_output_and_survive_reruns(ridge, ridge_zip, tmp_p
         assert all(0 <= test["score"] <= test["max_score"] for test in results["tests"])
         assert f"<b>{total}</b> of 40" in graded.page(student)
         assert reason in graded.page(student) and reason in report
-    assert "<b>26.5</b> mean" in report
+    assert "<b>38.2</b> mean" in report
     assert {r["question"]: r["mean"] for r in read_csv(out / "questions.csv")}[
         "ridge_path"
-    ] == "2.5"
+    ] == "2.25"  # of the uploads that could be read
 
     (out / "overrides.csv").write_text(HEADER + "nobody,ridge,1,")
     assert "line 2" in fitgrade("grade", new_zip, uploads, "--out", out, expect=1).stderr
-    mine.write_text(HEADER)
-    refusal = fitgrade("grade", new_zip, uploads, "--overrides", mine, "--out", out, expect=1)
-    assert "Merge them" in refusal.stderr
-    (out / "overrides.csv").unlink()
+    (out / "overrides.csv").write_text(HEADER + "ada,ridge_path,auto,")
     assert grade(new_zip, uploads, out=out).rows["ada"]["total"] == "40"
 
 
@@ -68,7 +68,16 @@ def read(ridge, tmp_path):
     def read(content):
         path = tmp_path / "overrides.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_overrides(path, ridge.frozen, PEOPLE)
+        with closing(Record(tmp_path, "ridge")) as record:
+            for name, ids in PEOPLE:
+                record.save(Person(name, name, ids))
+            take_overrides(record, ridge.frozen, path)
+            given = record.overrides()
+            return {
+                person.student: [(o.question, o.score, o.reason) for o in given[person.key]]
+                for person in record.directory.labelled()
+                if given[person.key]
+            }
 
     return read
 
@@ -90,7 +99,7 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_what_spreadsheets_save(form, read):
-    assert read(SAVED[form]) == {"Zoë Sample": {"ridge": Override(2.5, "Très bien")}}
+    assert read(SAVED[form]) == {"Zoë Sample": [("ridge", 2.5, "Très bien")]}
 
 
 def test_a_student_copied_from_the_gradebook(read):
@@ -109,7 +118,7 @@ def test_a_student_copied_from_the_gradebook(read):
         ("1,ridge,,", "not a number"),
         ("1,ridge,3/4,", "not a number"),
         ("1,ridge,70,", "between 0 and"),
-        ("1,ridge,nan,", "between 0 and"),
+        ("1,ridge,nan,", "not a number"),
         ("1,ridge,2,5,Decimal comma", "more cells than columns"),
         ("123,ridge,3,", "another score"),
     ],

@@ -1,6 +1,7 @@
 """The class report and the feedback pages, as a browser shows them."""
 
 import tracemalloc
+from contextlib import closing
 from dataclasses import replace
 
 import nbformat
@@ -8,8 +9,9 @@ import pytest
 from support import grade
 
 from fitgrade.classroom.record.people import Person
+from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.summaries import Miss, Summary
 from fitgrade.classroom.reports.report import report_page
-from fitgrade.classroom.reports.rows import line_of
 from fitgrade.classroom.reports.tally import Tally
 from fitgrade.grading.grade import Grade, QuestionGrade
 from fitgrade.release.bundle.assemble import notebook_bytes
@@ -154,13 +156,23 @@ def test_a_large_class_takes_little_memory_and_a_short_page(ridge, visit, tmp_pa
         }
         return Grade("graded", [], questions=questions, reflection=f"λ {n} " * 300)
 
+    def row(n):
+        misses = (
+            Miss("ridge", ("by hand",), "", str(n)),
+            Miss("ridge_path", (), f"mistake_{n % 20}"),
+        )
+        scores = dict.fromkeys(ridge.points, 0.0)
+        summary = Summary("graded", scores, 0.0, str(n), misses=misses, has_reflection=True)
+        return Person("", student=f"student-{n}"), summary
+
     report, students = tmp_path / "report.html", 10_000
+    record = Record(tmp_path, "ridge")
+    with record.transaction():
+        for n in range(students):
+            record.add_grade(str(n), "", synthetic(n))
     tracemalloc.start()
-    tally = Tally(ridge.frozen)
-    for n in range(students):
-        tally.add(line_of(ridge.frozen, Person(f"student-{n}"), synthetic(n)))
-    with report.open("wb") as file:
-        file.writelines(report_page(tally))
+    with closing(record), report.open("wb") as file:
+        file.writelines(report_page(Tally(ridge.frozen, list(map(row, range(students)))), record))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2_000 * students  # each student's code and reflection alone are twice that

@@ -113,20 +113,20 @@ def test_a_rerun_grades_what_changed_and_says_what_moved(ridge, ridge_zip, uploa
     (uploads / "cy.ipynb").rename(uploads / "di.ipynb")
     (out / "feedback/notes.html").write_text("mine")
     third = grade(ridge_zip, uploads, out=out)
-    assert (unchanged(third), list(third.rows)) == (1, ["ada", "bo", "di"])
+    assert (unchanged(third), list(third.rows)) == (2, ["ada", "bo", "cy", "di"])
     assert changes(third) == [("bo", "concept_radius", "0", "1")]
     assert "bo, concept_radius: 0 -> 1" in third.stdout
-    assert {p.stem for p in out.glob("feedback/*")} == {"ada", "bo", "di", "notes"}
+    assert {p.stem for p in out.glob("feedback/*")} == {"ada", "bo", "cy", "di", "notes"}
 
     (tmp_path / "late.ipynb").write_bytes(ridge.solution(**WRONG))
     fourth = grade(ridge_zip, tmp_path / "late.ipynb", out=out)
-    assert list(fourth.rows) == ["ada", "bo", "di", "late"]
+    assert list(fourth.rows) == ["ada", "bo", "cy", "di", "late"]
 
     new_zip = ridge.write_zip(tmp_path / "new/autograder.zip", title="Corrected")
     fifth = grade(new_zip, uploads, out=out)
     assert (unchanged(fifth), changes(fifth)) == (0, [])
     assert "Corrected" in fifth.page("ada")
-    assert "late. Pass their files too" in fifth.stdout
+    assert "Corrected" in fifth.page("late") and fifth.rows["late"]["total"] == "39"
 
 
 def test_a_namesake_in_a_later_export_adds_one_row(ridge, ridge_zip, tmp_path):
@@ -150,9 +150,9 @@ def test_grade_overwrites_no_foreign_or_edited_file(ridge_zip, uploads, tmp_path
         file.unlink()
     grade(ridge_zip, uploads, out=out)
     (out / "feedback/bo.html").write_text("edited")
-    fitgrade("grade", ridge_zip, uploads, "--out", out, expect=1)
-    (uploads / "bo.ipynb").unlink()
     assert grade(ridge_zip, uploads, out=out).page("bo") == "edited"
+    assert "bo.html" in fitgrade("override", out, "bo", "ridge", 1, expect=1).stderr
+    assert (out / "feedback/bo.html").read_text() == "edited"
 
 
 def test_release_overwrites_no_foreign_or_edited_file(tmp_path):
@@ -182,16 +182,47 @@ def test_a_grader_error_is_no_zero_and_is_tried_again(ridge, ridge_zip, uploads,
     row = failed.rows["cy"]
     assert row["status"] == "grader_error"
     assert {row[column] for column in ("total", *ridge.points)} == {""}
-    assert "score" not in failed.results("cy") and "not your grade" in failed.page("cy")
+    assert "not your grade" in failed.results("cy")["output"] and "not your grade" in failed.page(
+        "cy"
+    )
     assert [r["Ridge regression"] for r in read_csv(out / "canvas.csv")[1:]] == [
         "40",
         "39",
-        "",
         "10",
     ]
     outage.unlink()
     again = grade(ridge_zip, uploads, "--no-sandbox", out=out)
     assert (unchanged(again), again.rows["cy"]["total"]) == (2, "34")
+
+
+def test_a_low_limit_on_file_size_is_named_in_a_line(ridge_zip, uploads, tmp_path):
+    limit = ["prlimit", "--fsize=40000"]
+    done = fitgrade("grade", ridge_zip, uploads, "--out", tmp_path / "out", prefix=limit, expect=1)
+    assert "File too large" in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_a_full_temporary_disk_is_the_machines_fault(ridge, ridge_zip, uploads, tmp_path):
+    def on_a_disk_of(size):
+        mount = f'mount -t tmpfs -o size={size} none "$TMPDIR" && exec "$@"'
+        return {
+            "prefix": ["unshare", "-m", "sh", "-c", mount, "sh"],
+            "env": os.environ | {"TMPDIR": str(tmp_path / "tmp")},
+        }
+
+    (tmp_path / "tmp").mkdir()
+    if subprocess.run(["unshare", "-m", "true"]).returncode:
+        pytest.skip("this machine allows no mounts")
+    cells = ["open('data', 'wb').write(bytes(8 << 20))", "%%writefile mine.py\nKEY = 'a'"]
+    (uploads / "ada.ipynb").write_bytes(
+        ridge.solution(before=cells, concept_radius="from mine import KEY as concept_radius")
+    )
+    out = tmp_path / "out"
+    tiny = fitgrade("grade", ridge_zip, uploads, "--out", out, expect=1, **on_a_disk_of("16k"))
+    assert "No space left" in tiny.stderr and "--no-sandbox" not in tiny.stderr
+    failed = grade(ridge_zip, uploads, "--jobs", 1, out=out, expect=1, **on_a_disk_of("4m"))
+    assert failed.rows["ada"]["status"] == "grader_error" and "full" in failed.rows["ada"]["notes"]
+    assert grade(ridge_zip, uploads, out=out).rows["ada"]["total"] == "40"
 
 
 def test_a_newer_zip_is_refused(ridge_zip, uploads, tmp_path):

@@ -2,56 +2,73 @@
 
 import csv
 import io
-import unicodedata
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
+from fitgrade.grading.typed_text import decode_text, folded
 from fitgrade.runtime.errors import FitgradeError
 
 
-def folded(text: str) -> str:
-    """Typed text without its differences of case, spacing and accent form."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+@dataclass(frozen=True)
+class Sheet:
+    """A header, and the rows below it with their line numbers. Each row fills the header."""
+
+    header: list[str]
+    rows: list[tuple[int, list[str]]]
+
+    def column(self, *names: str) -> int | None:
+        """The place of the first of these columns that there is, however its name is typed."""
+        header = list(map(column_key, self.header))
+        return next((header.index(key) for key in map(column_key, names) if key in header), None)
 
 
-def read_rows(
-    path: Path, required: Sequence[str], optional: Sequence[str]
-) -> list[tuple[int, dict[str, str]]]:
-    """The rows with their line numbers. The delimiter is the one that gives a header."""
-    from bs4 import UnicodeDammit  # slow to import, and most runs have no overrides
+def column_key(name: str) -> str:
+    """A column's name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", folded(name))
 
-    # Excel's plain "CSV" is in Windows-1252.
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    text = text.replace("\ufeff", "")  # files that were joined keep their byte-order marks
-    columns = [*required, *optional]
+
+def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], wanted: str) -> Sheet:
+    """The table in a file. `is_header` is given a row and the next, and `wanted` describes it."""
+    content = path.read_bytes()
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise FitgradeError(f"{path} is a workbook. Save it as CSV.")
+    text = decode_text(content)
+    if not text.strip():
+        return Sheet([], [])
+    found = []
     for delimiter in ",;\t|":
         lines = _lines(path, text, delimiter)
-        for _, cells in lines:
-            header = [folded(cell) for cell in cells]
-            if {*required} <= {*header}:
-                blank = dict.fromkeys(columns, "")
-                return [(n, blank | row) for n, row in _below(header, lines, path, delimiter)]
-    if text.strip():
-        raise FitgradeError(f"{path} needs to be a CSV file with a header: {','.join(columns)}.")
-    return []
+        for at, (_, cells) in enumerate(lines[:20]):
+            if is_header(cells, lines[at + 1][1] if at + 1 < len(lines) else []):
+                found.append((sum(map(bool, cells)), -at, delimiter, cells, lines[at + 1 :]))
+    if not found:
+        raise FitgradeError(f"{path} needs to be a CSV file with a header: {wanted}.")
+    *_, delimiter, header, below = max(found, key=lambda option: option[:2])
+    rows = []
+    for line, cells in below:
+        if any(cells[len(header) :]):
+            raise FitgradeError(
+                f"{path}, line {line}: more cells than columns. Quote a cell that holds "
+                f"{delimiter!r}."
+            )
+        if list(map(folded, cells)) != list(map(folded, header)):  # two files may have been joined
+            rows.append((line, (cells + [""] * len(header))[: len(header)]))
+    return Sheet(header, rows)
 
 
-def _lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _lines(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
-        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+        stripped = ([cell.strip() for cell in cells] for cells in reader)
+        return [(reader.line_num, cells) for cells in stripped if any(cells)]
     except csv.Error as problem:
         raise FitgradeError(f"{path}, line {reader.line_num}: {problem}.") from None
 
 
-def _below(
-    header: list[str], lines: Iterator[tuple[int, list[str]]], path: Path, delimiter: str
-) -> Iterator[tuple[int, dict[str, str]]]:
-    for line, cells in lines:
-        if any(map(str.strip, cells[len(header) :])):
-            raise FitgradeError(
-                f"{path}, line {line}: more cells than columns. "
-                f"Quote a cell that holds {delimiter!r}."
-            )
-        if [folded(cell) for cell in cells] != header:
-            yield line, dict(zip(header, cells, strict=False))
+def number_in(cell: str) -> float | None:
+    """The number in a cell, or None. No score has thousands, so a comma is a decimal mark."""
+    return (
+        float(cell.replace(",", ".")) if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)", cell) else None
+    )

@@ -1,66 +1,106 @@
-"""Students and their submissions, and the names that keep namesakes apart."""
+"""People, the ids by which they are matched, and the labels that keep namesakes apart."""
 
+import os
+import re
 import unicodedata
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from fitgrade.grading.uploads import UploadItem
-from fitgrade.runtime.text import clean_text
+from fitgrade.grading.typed_text import composed
+
+SCHEMES = ("canvas", "moodle", "anonymous", "brightspace", "sis", "email", "login")
+"""The sorts of id. Of those that two descriptions both have, the first decides if they are one."""
+_SHOWN_IDS = ("canvas", "sis", "moodle", "anonymous", "brightspace", "login")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Person:
-    """One student, with all that an export says of them."""
+    """One student as the record knows them, or as one source describes them."""
 
-    student: str
-    """Unique in the class, and safe as a file name."""
+    first_label: str
+    """What the first source called them. Their label is made from it."""
     name: str = ""
-    id: str = ""
-    email: str = ""
-    late: str = ""
-    submitted: str = ""
-    canvas_id: str = ""
-    sis_id: str = ""
-    """The institution's id. Moodle's and Canvas's ids are their own."""
+    ids: dict[str, str] = field(default_factory=dict)
+    section: str = ""
+    on_roster: bool = False
+    places: list[str] = field(default_factory=list)
+    """The paths of the plain files and folders that were theirs."""
+    key: int = 0
+    """Their identity in the record, which never changes."""
+    student: str = ""
+    """Their label: unique in the class, and safe as a file name."""
+
+    @property
+    def id(self) -> str:
+        """The id that tables show."""
+        return next((self.ids[scheme] for scheme in _SHOWN_IDS if scheme in self.ids), "")
+
+    @property
+    def email(self) -> str:
+        """Their email address, where one is known."""
+        return self.ids.get("email", "")
+
+    @property
+    def is_only_a_file_name(self) -> bool:
+        """Whether no export and no roster has described them."""
+        return not self.ids and not self.on_roster
 
 
-@dataclass(frozen=True, slots=True)
-class Submission:
-    """One upload, and the people who handed it in."""
-
-    people: tuple[Person, ...]
-    items: tuple[UploadItem, ...]
-    source: str = ""
-    """The command-line argument that it came from."""
+def comparable_id(scheme: str, value: str) -> str:
+    """An id as it is compared. A spreadsheet drops the leading zeros of a number."""
+    if scheme == "anonymous":  # Canvas tells these apart by case
+        return value
+    return value.lstrip("0") or "0" if value.isdigit() else value.casefold()
 
 
-def with_unique_names(submissions: list[Submission]) -> list[Submission]:
-    """Namesakes get their id, their email or their file's full name, and last of all a number."""
-    counts = Counter(_file_safe(p.student).casefold() for s in submissions for p in s.people)
-    taken: Counter[str] = Counter()
-
-    def unique(person: Person, items: tuple[UploadItem, ...]) -> Person:
-        name = _file_safe(person.student)
-        if counts[name.casefold()] > 1:
-            if detail := person.id or person.email:
-                name = _file_safe(f"{name} ({detail})")
-            elif len(items) == 1 and items[0].name.startswith(f"{person.student}."):
-                name = _file_safe(items[0].name)
-        wanted = name
-        while taken[name.casefold()]:
-            taken[wanted.casefold()] += 1
-            name = f"{wanted} ({taken[wanted.casefold()]})"
-        taken[name.casefold()] += 1
-        return replace(person, student=name, name=clean_text(_composed(person.name)))
-
-    return [replace(s, people=tuple(unique(p, s.items) for p in s.people)) for s in submissions]
+def name_words(text: str) -> list[str]:
+    """The words of a name, without case, punctuation, or the accents of Latin letters."""
+    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFD", text.casefold()))
+    return re.findall(r"[^\s!-/:-@\[-`{-~]+", plain)
 
 
-def _composed(name: str) -> str:
-    """macOS stores an accent apart from its letter, and names may hold non-breaking spaces."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
+def name_keys(name: str) -> set[str]:
+    """A name run together, starting at each word: Canvas writes Ada Example as `exampleada`."""
+    words = name_words(name)
+    if any(word.isdigit() for word in words):  # `s_1_12` is neither `s_11_2` nor `s_12_1`
+        return {" ".join(words)}
+    return {"".join(words[start:] + words[:start]) for start in range(len(words))}
+
+
+def assign_labels(people: Iterable[Person]) -> None:
+    """Give everyone a label. Namesakes get their id, their folder or file, or else a number."""
+    namesakes = defaultdict(list)
+    for person in people:
+        person.student = _file_safe(person.first_label)
+        namesakes[person.student.casefold()].append(person)
+    taken = {label for label, group in namesakes.items() if len(group) == 1}
+    for group in (group for group in namesakes.values() if len(group) > 1):
+        folders = {os.path.dirname(person.places[0]) for person in group if person.places}
+        for person in group:
+            wanted = label = _file_safe(_told_apart(person, share_a_folder=len(folders) == 1))
+            number = 1
+            while label.casefold() in taken:
+                number += 1
+                label = f"{wanted} ({number})"
+            taken.add(label.casefold())
+            person.student = label
+
+
+def _told_apart(person: Person, share_a_folder: bool) -> str:
+    if detail := person.id or person.email:
+        return f"{person.student} ({detail})"
+    if not person.places:
+        return person.student
+    place = Path(person.places[0])
+    return place.name if share_a_folder else f"{person.student} ({place.parent.name})"
 
 
 def _file_safe(name: str) -> str:
-    safe = "".join(c if c.isprintable() and c not in "/\\" else "_" for c in _composed(name))
+    # Persian names and emoji hold joiners, which are not printable.
+    safe = "".join(
+        c if (c.isprintable() or c in "\u200c\u200d") and c not in "/\\" else "_"
+        for c in composed(name)
+    )
     return safe.encode()[:200].decode(errors="ignore") or "unnamed"

@@ -6,8 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from fitgrade.classroom.record.people import Person
-from fitgrade.grading.grade import Grade
+from fitgrade.classroom.record.standings import Standing
 from fitgrade.grading.results import GRADER_FAULT
 from fitgrade.runtime.feedback import render
 from fitgrade.runtime.frozen import FrozenAssignment
@@ -41,9 +40,8 @@ def template(name: str) -> Template:
     return pages.get_template(name)
 
 
-def feedback_page(assignment: FrozenAssignment, person: Person, grade: Grade) -> str:
+def feedback_page(assignment: FrozenAssignment, standing: Standing) -> str:
     """One student's feedback as an HTML page."""
-    total = sum(question.score for question in grade.questions.values())
     return template("feedback.html").render(
-        assignment=assignment, person=person, grade=grade, total=total, fault=GRADER_FAULT
+        assignment=assignment, fault=GRADER_FAULT, **vars(standing)
     )

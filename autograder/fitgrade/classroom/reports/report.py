@@ -1,16 +1,19 @@
 """The class report: what to reteach, and who needs a person."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean, median
 
+from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.reports.pages import template
-from fitgrade.classroom.reports.tally import STRONG, Tally, WrongAnswer
+from fitgrade.classroom.reports.tally import STRONG, Row, Tally
 from fitgrade.runtime.frozen import Question
 
 REPORT_FILE = "report.html"
 _BINS = 10
+_GROUPS_SHOWN = 50
 _LEAST_STRONG = 5
 
 
@@ -23,6 +26,17 @@ class CaseDifficulty:
     failed: float
     strong_failed: float
     is_suspect: bool
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    """The students who share a mistake, with its hint or, where it has no name, one's code."""
+
+    question: str
+    name: str
+    detail: str
+    code: str
+    students: list[str]
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,7 @@ class Difficulty:
 
 def _difficulty(question: Question, whole: Tally) -> Difficulty:
     tally = whole.questions[question.name]
-    idle = whole.mistakes.get((question.name, "not_started"))
+    idle = whole.mistakes.get((question.name, "not_started"), [])
     has_scores = tally.scores and question.points
     earned = fmean(tally.scores.elements()) / question.points if has_scores else 1.0
     cases = []
@@ -49,7 +63,7 @@ def _difficulty(question: Question, whole: Tally) -> Difficulty:
         failed = tally.failures[case.name] / max(1, tally.attempts)
         cases.append(CaseDifficulty(case.name, case.hidden, failed, strong_failed, is_suspect))
     cases.sort(key=lambda case: -case.failed)
-    return Difficulty(question, earned, tally.attempts, len(idle.students) if idle else 0, cases)
+    return Difficulty(question, earned, tally.attempts, len(idle), cases)
 
 
 def _histogram(totals: list[float], possible: float) -> list[int]:
@@ -59,17 +73,36 @@ def _histogram(totals: list[float], possible: float) -> list[int]:
     return counts
 
 
-def _commonest(groups: Iterator[WrongAnswer]) -> list[WrongAnswer]:
-    return sorted(
-        groups,
-        key=lambda group: (-len(group.students), group.question, group.name, group.students[0]),
-    )
+def _commonest(
+    groups: Mapping[tuple[str, str], list[Row]], record: Record
+) -> Iterator[WrongAnswer]:
+    """The largest group first. Its first student by name stands for it."""
+    for (question, name), rows in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0])):
+        summary = rows[0][1]
+        grade = record.grade(summary.upload)
+        assert grade
+        result = grade.questions[question]
+        example, failed = (
+            result.visible.example,
+            next(m.failed for m in summary.misses if m.question == question),
+        )
+        detail = (
+            f"{example.case}: {example.message}"
+            if example and example.case
+            else f"Fails: {'; '.join(failed[:3])}."
+        )
+        yield WrongAnswer(
+            question, name, result.hint or detail, result.code, [who.student for who, _ in rows]
+        )
 
 
-def report_page(tally: Tally) -> Iterator[bytes]:
-    """In chunks, as a large class's reflections would not fit in little memory."""
+def report_page(tally: Tally, record: Record) -> Iterator[bytes]:
+    """The report in chunks. Reflections are read as they are written, to keep memory small."""
     assignment, totals = tally.assignment, tally.totals
     questions = [_difficulty(question, tally) for question in assignment.questions.values()]
+    named = {key: rows for key, rows in tally.mistakes.items() if key[1] != "not_started"}
+    shared = {key: rows for key, rows in tally.unexplained.items() if len(rows) > 1}
+    flagged = [row for row in tally.rows if row[1].flags]
     chunks = template("report.html").generate(
         assignment=assignment,
         students=len(tally.rows),
@@ -79,16 +112,15 @@ def report_page(tally: Tally) -> Iterator[bytes]:
         median=median(totals or [0]),
         histogram=_histogram(totals, assignment.points),
         questions=sorted(questions, key=lambda difficulty: difficulty.earned),
-        mistakes=_commonest(
-            group for group in tally.mistakes.values() if group.name != "not_started"
-        ),
-        unexplained=_commonest(
-            group for group in tally.unexplained.values() if len(group.students) > 1
-        ),
-        for_a_person=sorted(
-            tally.for_a_person, key=lambda row: (row.status != "grader_error", row.person.student)
-        ),
-        set_by_hand=sorted(tally.set_by_hand, key=lambda row: row.person.student),
-        reflections=sorted(tally.reflections.items()),
+        mistakes=list(_commonest(named, record)),
+        unexplained=list(islice(_commonest(shared, record), _GROUPS_SHOWN)),
+        unexplained_count=len(shared),
+        for_a_person=sorted(flagged, key=lambda row: row[1].status != "grader_error"),
+        missing=[who.student for who, summary in tally.rows if summary.status == "missing"],
+        set_by_hand=[row for row in tally.rows if row[1].by_hand],
+        reflections=[row for row in tally.rows if row[1].has_reflection],
+        reflection_of=record.reflection,
     )
-    return (chunk.encode() for chunk in chunks)
+    # Jinja yields a few characters at a time.
+    while piece := "".join(islice(chunks, 2000)):
+        yield piece.encode()

@@ -1,73 +1,107 @@
-"""The CSV files."""
+"""The CSV files that instructors read."""
 
-import csv
-import io
-import re
-import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+import numpy as np
 
 from fitgrade.authoring.questions import COLUMNS_AFTER, COLUMNS_BEFORE
+from fitgrade.classroom.record.overrides import EXTRA_CREDIT
+from fitgrade.classroom.record.people import Person
+from fitgrade.classroom.record.summaries import Change
+from fitgrade.classroom.reports.spreadsheets import Table
 from fitgrade.classroom.reports.tally import Tally
-from fitgrade.grading.grade import rounded
+from fitgrade.grading.lateness import LATE_PENALTY
+from fitgrade.runtime.feedback.render import rounded
 
-GRADEBOOK_FILES = ("grades.csv", "canvas.csv", "questions.csv", "mistakes.csv", "changes.csv")
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+@-])")
-Change = tuple[str, str, float | None, float | None]
-
-
-def gradebook(tally: Tally, changes: Sequence[Change]) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each CSV file."""
-    moved: list[Sequence[object]] = [("student", "question", "before", "after"), *changes]
-    tables = (_grades(tally), _canvas(tally), _questions(tally), _mistakes(tally), moved)
-    return zip(GRADEBOOK_FILES, map(_csv, tables), strict=True)
+_ADJUSTMENTS = ("raw total", LATE_PENALTY, EXTRA_CREDIT, "days late", "slip days")
+"""The last columns of grades.csv. Each name has a space, so that no question can have it."""
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return f"{rounded(value):.10g}"
-    return defused(value) if isinstance(value, str) else value
+def grades_table(tally: Tally) -> Table:
+    """One row for each person."""
+    questions, possible = tally.assignment.questions, float(tally.assignment.points)
+    yield (*COLUMNS_BEFORE, *questions, *COLUMNS_AFTER, *_ADJUSTMENTS)
+    for who, result in tally.rows:
+        scores = [result.scores.get(name) for name in questions]
+        raw = None if None in scores else float(sum(filter(None, scores)))
+        notes = " ".join([*result.flags, *result.notes])
+        yield (
+            *(who.student, result.status, result.total, possible, *scores),
+            *(
+                who.name,
+                who.id,
+                who.email,
+                result.late,
+                result.submitted.replace("T", " "),
+                result.file,
+                notes,
+            ),
+            *(raw, result.scores.get(LATE_PENALTY), result.scores.get(EXTRA_CREDIT)),
+            *(result.days_late or None, result.slip_days or None),
+        )
 
 
-def defused(text: str) -> str:
-    """Text that no spreadsheet runs as a formula, not even one that splits cells at semicolons."""
-    return _FORMULA.sub(r"\1'", text)
-
-
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([*map(_cell, row)] for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel garbles accents
-
-
-def _grades(tally: Tally) -> Iterator[Sequence[object]]:
-    yield (*COLUMNS_BEFORE, *tally.assignment.questions, *COLUMNS_AFTER)
-    for row in tally.rows:
-        who, possible = row.person, tally.assignment.points
-        after = (who.name, who.id, who.email, who.late, who.submitted, row.file, row.notes)
-        yield (who.student, row.status, row.total, possible, *row.scores, *after)
-
-
-def _canvas(tally: Tally) -> Iterator[Sequence[object]]:
-    title = tally.assignment.settings.title
-    yield ("Student", "ID", "SIS User ID", "SIS Login ID", "Section", title)
-    yield ("Points Possible", "", "", "", "", tally.assignment.points)
-    for row in tally.rows:
-        person = row.person
-        name = person.name or person.student
-        yield (name, person.canvas_id, person.sis_id, person.email, "", row.total)
-
-
-def _questions(tally: Tally) -> Iterator[Sequence[object]]:
+def questions_table(tally: Tally) -> Table:
+    """The statistics of each question."""
     yield ("question", "points", "students", "mean", "median", "deviation", "full_marks", "zeros")
     for name, question in tally.assignment.questions.items():
         counts = tally.questions[name].scores
-        scores = list(counts.elements())
-        measures = (statistics.fmean, statistics.median, statistics.pstdev)
-        summary = (measure(scores) if scores else None for measure in measures)
-        full_marks = counts[rounded(question.points)]
-        yield (name, question.points, len(scores), *summary, full_marks, counts[0])
+        scores = np.repeat(list(counts), list(counts.values()))
+        measures = (
+            float(measure(scores)) if counts else None for measure in (np.mean, np.median, np.std)
+        )
+        yield (
+            name,
+            question.points,
+            len(scores),
+            *measures,
+            counts[rounded(question.points)],
+            counts[0],
+        )
 
 
-def _mistakes(tally: Tally) -> Iterator[Sequence[object]]:
+def mistakes_table(tally: Tally) -> Table:
+    """Each student's named mistakes."""
     yield ("student", "question", "mistake")
-    yield from sorted((s, g.question, g.name) for g in tally.mistakes.values() for s in g.students)
+    yield from sorted(
+        (who.student, *mistake) for mistake, rows in tally.mistakes.items() for who, _ in rows
+    )
+
+
+def net_changes(
+    changes: Iterable[Change], people: Mapping[int, Person]
+) -> list[tuple[str, str, float | None, float | None]]:
+    """Each score that these changes have moved: whose, of which question, from what, to what."""
+    first: dict[tuple[int, str], float | None] = {}
+    last = {}
+    for change in changes:
+        first.setdefault((change.person, change.question), change.before)
+        last[change.person, change.question] = change.after
+    moved = [
+        (people[key].student, name, first[key, name], after)
+        for (key, name), after in last.items()
+        if after != first[key, name]
+    ]
+    return sorted(moved, key=lambda row: row[0].casefold())
+
+
+def history_table(changes: Iterable[Change], people: Mapping[int, Person]) -> Table:
+    """Every change of a score."""
+    yield ("when", "student", "question", "before", "after", "why", "by")
+    for change in changes:
+        student = people[change.person].student
+        yield (
+            local_time(change.at),
+            student,
+            change.question,
+            change.before,
+            change.after,
+            change.why,
+            change.by,
+        )
+
+
+def local_time(seconds: float) -> str:
+    """A time on this machine's clock, with its offset."""
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(" ", "seconds")

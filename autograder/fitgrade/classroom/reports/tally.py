@@ -1,15 +1,15 @@
-"""Class statistics, gathered one student at a time in little memory."""
+"""Class statistics, from each person's summary."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from fitgrade.classroom.reports.rows import Line, Row
-from fitgrade.classroom.reports.spool import Spool, Spooled
-from fitgrade.grading.grade import QuestionGrade
+from fitgrade.classroom.record.people import Person
+from fitgrade.classroom.record.summaries import Summary
 from fitgrade.runtime.frozen import FrozenAssignment
 
 STRONG = 0.8
 """A student is strong, for one question, with this share of the points on all the others."""
+Row = tuple[Person, Summary]
 
 
 @dataclass
@@ -23,87 +23,41 @@ class QuestionTally:
     strong_failures: Counter[str] = field(default_factory=Counter)
 
 
-@dataclass(slots=True)
-class WrongAnswer:
-    """The students who share a mistake, with its hint or, where it has no name, one's code."""
-
-    question: str
-    name: str
-    detail: Spooled
-    code: Spooled
-    students: list[str]
-
-
 class Tally:
-    """The statistics of a class."""
+    """The statistics of a class. Only work that was run and judged says anything of a question."""
 
-    def __init__(self, assignment: FrozenAssignment) -> None:
-        self.assignment = assignment
-        self.rows: list[Row] = []
+    def __init__(self, assignment: FrozenAssignment, rows: list[Row]) -> None:
+        self.assignment, self.rows = assignment, rows
         self.totals: list[float] = []
         self.questions: dict[str, QuestionTally] = defaultdict(QuestionTally)
-        self.mistakes: dict[tuple[str, str], WrongAnswer] = {}
-        self.unexplained: dict[tuple[str, str], WrongAnswer] = {}
-        self.reflections: dict[str, Spooled] = {}
-        self.for_a_person: list[Row] = []
-        self.set_by_hand: list[Row] = []
-        self._spool = Spool()
+        self.mistakes: dict[tuple[str, str], list[Row]] = defaultdict(list)
+        """Who made each named mistake, by question and name."""
+        self.unexplained: dict[tuple[str, str], list[Row]] = defaultdict(list)
+        """Whose wrong answers agree and have no name, by question and signature."""
+        self._possible = assignment.points
+        for row in rows:
+            if row[1].status == "graded":
+                self._add(row)
 
-    def add(self, line: Line) -> None:
-        """Count one student."""
-        row, grade, student = line.row, line.grade, line.row.person.student
-        self.rows.append(row)
-        if grade.needs_a_person:
-            self.for_a_person.append(row)
-        if any(result.override is not None for result in grade.questions.values()):
-            self.set_by_hand.append(row)
-        elif grade.status != "graded":
-            return  # a zero for a broken file says nothing about the questions
-        self.totals.append(row.total or 0.0)
-        for name, score in zip(self.assignment.questions, row.scores, strict=True):
-            self.questions[name].scores[score or 0.0] += 1
-        if grade.reflection:
-            self.reflections[student] = self._spool.put(grade.reflection)
-        if grade.status == "graded":
-            for name, result in grade.questions.items():
-                self._add_answer(student, row.total or 0.0, name, result)
-
-    def _add_answer(self, student: str, total: float, name: str, result: QuestionGrade) -> None:
-        tally = self.questions[name]
-        failed = [case for case, ok in result.visible.cases.items() if not ok]
-        failed += result.failed_hidden
-        if result.mistake != "not_started":
+    def _add(self, row: Row) -> None:
+        summary = row[1]
+        scores = {name: summary.scores[name] or 0.0 for name in self.assignment.questions}
+        total, misses = sum(scores.values()), {miss.question: miss for miss in summary.misses}
+        self.totals.append(total)
+        for name, score in scores.items():
+            tally, miss = self.questions[name], misses.get(name)
+            tally.scores[score] += 1
+            if miss and miss.mistake:
+                self.mistakes[name, miss.mistake].append(row)
+            elif miss and miss.signature:
+                self.unexplained[name, miss.signature].append(row)
+            if miss and miss.mistake == "not_started":
+                continue
+            is_strong = total - score >= STRONG * (
+                self._possible - self.assignment.questions[name].points
+            )
             tally.attempts += 1
-            tally.failures.update(failed)
-            others = self.assignment.points - self.assignment.questions[name].points
-            if total - result.score >= STRONG * others:
-                tally.strong_attempts += 1
-                tally.strong_failures.update(failed)
-        if result.mistake:
-            self._join(self.mistakes, (name, result.mistake), student, result.hint, "")
-        elif result.signature:
-            example = result.visible.example
-            detail = (
-                f"{example.case}: {example.message}"
-                if example and example.case
-                else f"Fails: {'; '.join(failed[:3])}."
-            )
-            self._join(self.unexplained, (name, result.signature), student, detail, result.code)
-
-    def _join(
-        self,
-        groups: dict[tuple[str, str], WrongAnswer],
-        key: tuple[str, str],
-        student: str,
-        detail: str,
-        code: str,
-    ) -> None:
-        """The first student by name stands for the group, so the order of grading does not show."""
-        students = groups[key].students if key in groups else []
-        if students and students[0] < student:
-            students.append(student)
-        else:
-            students.insert(0, student)
-            groups[key] = WrongAnswer(
-                *key, self._spool.put(detail), self._spool.put(code), students
-            )
+            tally.strong_attempts += is_strong
+            if miss:
+                tally.failures.update(miss.failed)
+                tally.strong_failures.update(miss.failed * is_strong)

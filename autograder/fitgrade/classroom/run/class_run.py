@@ -1,116 +1,104 @@
-"""A class run's bookkeeping: which jobs there are, and what becomes of each that is done."""
+"""One run of `fitgrade grade`: take in what is new, then grade what lacks a grade."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from fitgrade.classroom.record.people import Submission
-from fitgrade.classroom.record.store import Store, Stored
-from fitgrade.classroom.reports.report import REPORT_FILE, report_page
-from fitgrade.classroom.reports.tables import GRADEBOOK_FILES, Change, gradebook
-from fitgrade.classroom.reports.tally import Tally
-from fitgrade.classroom.run.jobs import Job, JobResult, output_names
-from fitgrade.classroom.run.overrides import OVERRIDES_FILE, read_overrides
-from fitgrade.outputs import OutputFolder
+from fitgrade.classroom.intake.arrivals import give_upload, take_roster, take_uploads
+from fitgrade.classroom.intake.layout import Layouts, Source
+from fitgrade.classroom.intake.listing import entry_at
+from fitgrade.classroom.intake.override_sheets import take_overrides
+from fitgrade.classroom.intake.rosters import read_roster
+from fitgrade.classroom.intake.submissions import plain_submission
+from fitgrade.classroom.record.migration import UNREAD_OVERRIDES
+from fitgrade.classroom.record.people import Person
+from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.terms import remember_policy
+from fitgrade.classroom.record.uploads import KeptUpload
+from fitgrade.classroom.record.worksheet import stored_worksheet
+from fitgrade.classroom.reports.publisher import Publisher, output_names
+from fitgrade.grading.grade import Grade
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.frozen import FrozenAssignment
 
+OVERRIDES_FILE = "overrides.csv"
 
-class ClassRun:
-    """One run of `fitgrade grade` on a grading folder."""
 
-    def __init__(
-        self,
-        assignment: FrozenAssignment,
-        version: str,
-        submissions: Sequence[Submission],
-        folder: OutputFolder,
-        store: Store,
-        overrides: Path | None,
-    ) -> None:
-        """`version` changes whenever the same upload might get another grade."""
-        self.tally, self.newly_graded = Tally(assignment), 0
-        self._version, self._folder, self._store = version, folder, store
-        self.submissions = submissions
-        self.carried, self.outdated = self._earlier_students()
-        people = [
-            person for submission in (*submissions, *self.carried) for person in submission.people
-        ]
-        self._students = {person.student for person in people}
-        folder.claim([REPORT_FILE, *GRADEBOOK_FILES])
-        folder.claim(name for student in self._students for name in output_names(student))
+@dataclass(frozen=True)
+class Arrivals:
+    """What an instructor passes in, and says about it."""
 
-        kept = folder.root / OVERRIDES_FILE
-        chosen = overrides or kept
-        self._overrides = read_overrides(chosen, assignment, people) if chosen.exists() else {}
-        if overrides and not (kept.exists() and kept.read_bytes() == overrides.read_bytes()):
-            try:
-                folder.write(OVERRIDES_FILE, overrides.read_bytes())
-            except FitgradeError:
-                raise FitgradeError(
-                    f"{kept} holds other overrides than {overrides}. Merge them."
-                ) from None
+    paths: Sequence[Path] = ()
+    student: str | None = None
+    is_class: bool = False
+    same_people: bool = False
+    roster: Path | None = None
+    policy: Path | None = None
+    overrides: Sequence[Path] = ()
 
-    def _earlier_students(self) -> tuple[list[Submission], list[str]]:
-        """Students from other files or folders, graded here before, keep their rows."""
-        present = {person.student.casefold() for s in self.submissions for person in s.people}
-        # Someone's label changes when a namesake joins the class.
-        ids = {(p.name, p.id) for s in self.submissions for p in s.people if p.id}
-        sources = {submission.source for submission in self.submissions}
-        carried, outdated = [], []
-        for student in self._store.students():
-            stored = None if student.casefold() in present else self._store.get(student)
-            if stored and (
-                stored.source in sources or (stored.person.name, stored.person.id) in ids
-            ):
-                self._store.forget(student)
-            elif stored and stored.autograder == self._version:
-                carried.append(Submission((stored.person,), (), stored.source))
-            elif stored:
-                outdated.append(student)
-        return carried, outdated
 
-    def jobs(self) -> Iterator[Job]:
-        """One job for each submission."""
-        for submissions, is_carried in ((self.submissions, False), (self.carried, True)):
-            for submission in submissions:
-                students = [person.student for person in submission.people]
-                stored = self._store.get(students[0])
-                known = None
-                if stored and stored.autograder == self._version:
-                    known = stored.upload, stored.grade
-                overrides = {s: self._overrides[s] for s in students if s in self._overrides}
-                items = None if is_carried else submission.items
-                yield Job(submission.people, submission.source, items, known, overrides)
+def take_in(
+    record: Record, assignment: FrozenAssignment, arrivals: Arrivals, zip_path: Path
+) -> list[Source]:
+    """Add all that is new to the record, and return what the paths held."""
+    in_folder = [path for path in [record.root / OVERRIDES_FILE] if path.exists()]
+    if record.setting(UNREAD_OVERRIDES):
+        for path in in_folder:  # they belong to the uploads of that time
+            take_overrides(record, assignment, path, skip_unknown=True)
+        record.remember(UNREAD_OVERRIDES, False)
+    if arrivals.policy or (path := Path(record.setting("policy", {}).get("path", ""))).is_file():
+        remember_policy(record, arrivals.policy or path)
+    if arrivals.roster:
+        take_roster(record, read_roster(arrivals.roster))
+    if arrivals.student:
+        sources = [Source("file", [plain_submission(entry_at(arrivals.paths[0]), "hand")], [])]
+        give_upload(record, sources[0].submissions[0], arrivals.student)
+    else:
+        ours = (
+            zip_path,
+            record.root,
+            arrivals.roster,
+            arrivals.policy,
+            *arrivals.overrides,
+            *arrivals.paths,
+        )
+        ignored = {str(path.resolve()) for path in ours if path}
+        layouts = Layouts(
+            assignment, record.directory, stored_worksheet(record), ignored, arrivals.is_class
+        )
+        paths = {entry_at(path).path: path for path in arrivals.paths}
+        sources = [layouts.read(path) for path in paths.values()]
+        take_uploads(
+            record, [source for source in sources if source.submissions], arrivals.same_people
+        )
+    if not any(source.submissions for source in sources) and (
+        arrivals.paths or not record.directory.people
+    ):
+        raise FitgradeError(
+            f"There are no submissions in {', '.join(map(str, arrivals.paths)) or record.root}."
+        )
+    for path in (*in_folder, *arrivals.overrides):
+        take_overrides(record, assignment, path)
+    return sources
 
-    def keep(self, done: JobResult) -> None:
-        """Store a finished job, and write its files."""
-        self.newly_graded += done.is_new
-        for person in done.people:
-            self._store.put(Stored(person, done.source, self._version, done.upload, done.grade))
-        for name, content in done.files.items():
-            self._folder.write(name, content)
-        for line in done.lines:
-            self.tally.add(line)
 
-    def finish(self) -> list[Change]:
-        """Write the class's files. Returns whose score moved since the last run that finished."""
-        self.tally.rows.sort(key=lambda row: (row.person.student.casefold(), row.person.student))
-        changes = [
-            (student, question, before.get(question), score)
-            for student, scores in self._scores()
-            if (before := self._store.reported(student)) is not None
-            for question, score in scores.items()
-            if before.get(question) != score
-        ]
-        for name, content in gradebook(self.tally, changes):
-            self._folder.write(name, content)
-        self._folder.write(REPORT_FILE, report_page(self.tally))
-        wanted = {name for student in self._students for name in output_names(student)}
-        self._folder.remove_stale(("results/", "feedback/"), wanted)
-        self._store.report(self._scores())
-        return changes
+class Ungraded:
+    """The uploads that count and lack a grade. Each is graded once, whoever shares it."""
 
-    def _scores(self) -> Iterator[tuple[str, dict[str, float | None]]]:
-        for row in self.tally.rows:
-            scores = zip(self.tally.assignment.questions, row.scores, strict=True)
-            yield row.person.student, dict(scores)
+    def __init__(self, publisher: Publisher) -> None:
+        self._publisher = publisher
+        self.uploads: dict[str, KeptUpload] = {}
+        self._people: dict[str, list[Person]] = defaultdict(list)
+        for person in publisher.people:
+            if upload := publisher.standings.ungraded_upload(person):
+                self.uploads[upload.digest] = upload
+                self._people[upload.digest].append(person)
+                publisher.folder.claim(output_names(person.student))
+        self.people_count = sum(map(len, self._people.values()))
+
+    def keep(self, upload: KeptUpload, grade: Grade) -> None:
+        """Store a grade, and write the files of those whose it is."""
+        self._publisher.standings.add_grade(upload.digest, grade)
+        for person in self._people[upload.digest]:
+            self._publisher.refresh(person, grade)

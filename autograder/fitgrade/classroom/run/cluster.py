@@ -12,9 +12,11 @@ from typing import Any
 
 from fitgrade import __version__
 from fitgrade.authoring.course import course_folders
-from fitgrade.classroom.run.jobs import Fetched, Job, JobResult, fetch, finish, render
+from fitgrade.classroom.record.uploads import KeptUpload, UploadFiles
+from fitgrade.classroom.run.jobs import Graded, grade_kept
 from fitgrade.grading.autograder import Autograder, open_zip
 from fitgrade.grading.grade import grader_error
+from fitgrade.grading.uploads import Upload
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.sandbox.sandbox import Sandbox
 from fitgrade.sandbox.slots import WorkerSlot
@@ -59,10 +61,10 @@ class _SandboxPlugin(WorkerPlugin):
 
 
 class _CleanupPlugin(SchedulerPlugin):
-    """Closes a run's stations when its client leaves, even if that was killed."""
+    """Closes a run's plugins when its client leaves, even if that was killed."""
 
-    def __init__(self, client: str, station: str) -> None:
-        self._client, self.name = client, station
+    def __init__(self, client: str, plugin: str) -> None:
+        self._client, self.name = client, plugin
 
     def remove_client(self, scheduler: Any, client: str) -> None:
         if client == self._client:
@@ -71,23 +73,23 @@ class _CleanupPlugin(SchedulerPlugin):
                 scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
 
 
-def _grade(station: str, job: Job, fetched: Fetched, show_hidden: bool) -> JobResult:
-    graders = get_worker().plugins[station].graders  # type: ignore[attr-defined]
+def _grade(plugin: str, job: KeptUpload, files: Upload, show_hidden: bool) -> Graded:
+    graders = get_worker().plugins[plugin].graders  # type: ignore[attr-defined]
     autograder, slot = graders.get()
     try:
-        return finish(job, fetched, autograder, slot, show_hidden)
+        return grade_kept(job, lambda _: files, autograder, slot, show_hidden)
     finally:
         graders.put((autograder, slot))
 
 
 def run_on_cluster(
-    jobs: Iterable[Job],
-    autograder: Autograder,
+    jobs: Iterable[KeptUpload],
+    files: UploadFiles,
     content: bytes,
     address: str,
     confined: bool,
     show_hidden: bool,
-) -> Generator[JobResult, None, None]:
+) -> Generator[Graded, None, None]:
     """Grade on a Dask cluster, and yield each result as it comes."""
     # Dask logs a lost connection with a traceback. It is reported in a sentence below.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
@@ -96,34 +98,34 @@ def run_on_cluster(
     except (OSError, ValueError) as error:
         raise FitgradeError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
-        station = _SandboxPlugin(content, confined)
+        plugin = _SandboxPlugin(content, confined)
         try:
             client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS)
         except (TimeoutError, asyncio.TimeoutError):
             raise FitgradeError(f"{address} has no workers. Run `dask worker {address}`.") from None
         try:
-            client.register_plugin(_CleanupPlugin(client.id, station.name))
-            client.register_plugin(station)
+            client.register_plugin(_CleanupPlugin(client.id, plugin.name))
+            client.register_plugin(plugin)
         except Exception as error:
             raise FitgradeError(
                 f"The cluster cannot grade: {error}\nIts scheduler and workers need fitgrade "
                 f"{__version__}, and the same Python as this machine."
             ) from error
-        yield from _stream(client, station.name, iter(jobs), autograder, show_hidden)
+        yield from _stream(client, plugin.name, iter(jobs), files, show_hidden)
 
 
 def _stream(
-    client: Client, station: str, jobs: Iterator[Job], autograder: Autograder, show_hidden: bool
-) -> Iterator[JobResult]:
+    client: Client, plugin: str, jobs: Iterator[KeptUpload], files: UploadFiles, show_hidden: bool
+) -> Iterator[Graded]:
     """Keep a few tasks per thread in flight, so that uploads are read only as they are needed."""
-    running: dict[object, Job] = {}
+    running: dict[object, KeptUpload] = {}
     finished = as_completed(loop=client.loop)
 
     def top_up() -> None:
         room = _TASKS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(running)
         for job in itertools.islice(jobs, max(0, room)):
             # Wrapped, or Dask would look for its own task syntax inside the arguments.
-            task = partial(_grade, station, job, fetch(job), show_hidden)
+            task = partial(_grade, plugin, job, files.read(job.digest), show_hidden)
             future = client.submit(task, key=f"grade-{uuid.uuid4().hex}", retries=2)
             running[future.key] = job
             finished.add(future)
@@ -138,6 +140,6 @@ def _stream(
                 raise FitgradeError(
                     "The scheduler is gone. Run the same command to go on."
                 ) from None
-            done = render(job, "", grader_error(error), autograder, is_new=True)
+            done = job, grader_error(error)
         top_up()
         yield done

@@ -5,19 +5,24 @@ import signal
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection, wait
 
-from fitgrade.classroom.run.jobs import Job, JobResult, fetch, finish
+from fitgrade.classroom.record.uploads import KeptUpload, UploadFiles
+from fitgrade.classroom.run.jobs import Graded, grade_kept
 from fitgrade.grading.autograder import Autograder
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.sandbox.slots import WorkerSlot
 
 
 def run_locally(
-    jobs: Iterable[Job], autograder: Autograder, slots: list[WorkerSlot], show_hidden: bool
-) -> Iterator[JobResult]:
+    jobs: Iterable[KeptUpload],
+    files: UploadFiles,
+    autograder: Autograder,
+    slots: list[WorkerSlot],
+    show_hidden: bool,
+) -> Iterator[Graded]:
     """Grade in these slots, and yield each result as it comes."""
 
-    def work(slot: WorkerSlot, job: Job) -> JobResult:
-        return finish(job, fetch(job), autograder, slot, show_hidden)
+    def work(slot: WorkerSlot, job: KeptUpload) -> Graded:
+        return grade_kept(job, files.read, autograder, slot, show_hidden)
 
     if len(slots) == 1:
         return (work(slots[0], job) for job in jobs)
@@ -34,7 +39,7 @@ def run_locally(
 def _serve(
     pipe: Connection,
     parents: list[Connection],
-    work: Callable[[WorkerSlot, Job], JobResult],
+    work: Callable[[WorkerSlot, KeptUpload], Graded],
     slot: WorkerSlot,
 ) -> None:
     """Ends when its pipe does, so that killing the run leaves nothing behind. A Pool would stay."""
@@ -48,7 +53,7 @@ def _serve(
         pass
 
 
-def _deal(jobs: Iterator[Job], pipes: list[Connection]) -> Iterator[JobResult]:
+def _deal(jobs: Iterator[KeptUpload], pipes: list[Connection]) -> Iterator[Graded]:
     def hand_out(pipe: Connection) -> None:
         if job := next(jobs, None):
             pipe.send(job)

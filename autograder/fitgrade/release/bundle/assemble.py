@@ -11,7 +11,7 @@ from typing import Any
 
 import nbformat
 
-from fitgrade import FORMAT_VERSION, MANIFEST_FILE, PACKAGE_FOLDER, __version__
+from fitgrade import FORMAT_VERSION, MANIFEST_FILE, PACKAGE_FOLDER, POLICY_FILE, __version__
 from fitgrade.authoring.course import AuthoredAssignment
 from fitgrade.authoring.template import IGNORE_TAG
 from fitgrade.release.bundle.kernel import Kernel
@@ -31,7 +31,9 @@ _FILES = Path(__file__).parent / "files"
 _EXECUTABLES = ("setup.sh", "run_autograder")
 
 
-def release_files(authored: AuthoredAssignment, frozen: FrozenAssignment, kernel: Kernel) -> Files:
+def release_files(
+    authored: AuthoredAssignment, frozen: FrozenAssignment, kernel: Kernel, policy: bytes
+) -> Files:
     """Everything that `release` writes for one assignment, by path."""
     id, notebook = frozen.id, authored.template.notebook(frozen.questions)
     requirements = STUDENT_REQUIREMENTS | extra_libraries(frozen)
@@ -50,16 +52,23 @@ def release_files(authored: AuthoredAssignment, frozen: FrozenAssignment, kernel
         f"student/{id}-standalone.ipynb": notebook_bytes(
             _standalone(notebook, beside, requirements)
         ),
-        f"instructor/{id}/autograder.zip": autograder_zip(authored, frozen),
+        f"instructor/{id}/autograder.zip": autograder_zip(authored, frozen, policy),
         f"instructor/{id}/solution.ipynb": notebook_bytes(
             solution_notebook(authored, notebook, beside, kernel)
         ),
     }
 
 
-def autograder_zip(authored: AuthoredAssignment, frozen: FrozenAssignment) -> bytes:
+def autograder_zip(
+    authored: AuthoredAssignment, frozen: FrozenAssignment, policy: bytes = b""
+) -> bytes:
     """The bytes of `autograder.zip`."""
-    manifest = {"format": FORMAT_VERSION, "fitgrade": __version__, "assignment": frozen.id}
+    manifest = {
+        "format": FORMAT_VERSION,
+        "fitgrade": __version__,
+        "assignment": frozen.id,
+        "policy": bool(policy),
+    }
     # Stock Otter copies files/ beside the submission, where the tests import the framework from.
     public = authored.template.files | _framework("**/*")
     return _zip(
@@ -68,6 +77,7 @@ def autograder_zip(authored: AuthoredAssignment, frozen: FrozenAssignment) -> by
             "otter_config.json": json.dumps({"show_hidden": False}).encode(),
             "requirements.txt": _lines([*GRADER_REQUIREMENTS, *extra_libraries(frozen).values()]),
             **{name: (_FILES / name).read_text("utf-8").encode() for name in _EXECUTABLES},
+            **({POLICY_FILE: policy} if policy else {}),
             **test_files(frozen),
             **{f"files/{name}": content for name, content in public.items()},
         }

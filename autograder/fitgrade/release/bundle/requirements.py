@@ -14,6 +14,10 @@ STUDENT_REQUIREMENTS = {
 }
 GRADER_REQUIREMENTS = [
     *STUDENT_REQUIREMENTS.values(),
+    "beautifulsoup4>=4.13",
+    "python-dateutil>=2.8",
+    "pyyaml>=6",
+    "tzdata",
     "landlock==1.0.0.dev5",
     "pyseccomp>=0.1.2,<0.2",
 ]

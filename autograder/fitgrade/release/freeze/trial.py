@@ -17,8 +17,8 @@ from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.frozen import Call, Case, Mistake, Outcome, Question
 from fitgrade.runtime.judging.judge import JudgedCase, distance, judge
-from fitgrade.runtime.kinds.base import Mismatch
-from fitgrade.runtime.kinds.concept import WELL_FORMED
+from fitgrade.runtime.kinds.base import RESULT, Mismatch
+from fitgrade.runtime.kinds.concept import OTHER_KEYS, WELL_FORMED
 from fitgrade.runtime.problems import Fault, Problem
 from fitgrade.runtime.source.analysis import NotebookSource, SourceAnalysis
 from fitgrade.runtime.source.cells import Statement
@@ -54,6 +54,7 @@ class QuestionTrial:
             bans=spec.bans,
             stub=authored.template.stub_source(spec.name),
             needs=self._needs(),
+            extra_credit=spec.extra_credit,
             cases=tuple(self._case(self._specs[name], call) for name, call in calls.items()),
         )
         mistakes = tuple(map(self._mistake, authored.mistakes(spec.name)))
@@ -124,9 +125,12 @@ class QuestionTrial:
             name: value for name, value in seen.parts.items() if not isinstance(value, Unsupported)
         }
         problem = seen.failure or ("" if parts else "it returns no numbers")
+        other_keys = self.authored.other_keys.get(self.spec.name, [])
         try:
             if parts:
                 self.spec.kind.define(parts, parts)
+            for key in other_keys:
+                self.spec.kind.define({RESULT: key}, parts)
         except Mismatch as mismatch:
             problem = str(mismatch)
         if problem:
@@ -135,6 +139,8 @@ class QuestionTrial:
                 f"{self.authored.source.where(self.spec.name)}: the reference fails on the case "
                 f"{case.name!r} ({place}): {problem}"
             )
+        if other_keys:
+            parts[OTHER_KEYS] = "\n".join(other_keys)
         return WELL_FORMED if self.spec.kind.is_variable and not case.hidden else parts
 
     def _spreads(

@@ -1,5 +1,6 @@
 """Feedback as plain text and as HTML. All text is escaped here, once."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,9 +37,14 @@ class Result:
         return self.html
 
 
+def rounded(score: float) -> float:
+    """A score to two decimals, halves up. A total that people read is a sum of these."""
+    return math.floor(round(100 * score, 6) + 0.5) / 100
+
+
 def points(value: float) -> str:
     """A score for people to read, with two decimals at most."""
-    return f"{round(value, 2):g}"
+    return f"{rounded(value):.10g}"
 
 
 def headline(feedback: Feedback) -> str:
@@ -141,8 +147,10 @@ def example_html(example: FailingCase) -> str:
 
 def subtotal(feedbacks: Sequence[Feedback]) -> str:
     """The visible points of a whole assignment, and the points still hidden, in a line."""
-    score, possible = sum(f.score for f in feedbacks), sum(f.possible for f in feedbacks)
-    hidden = sum(f.hidden_points for f in feedbacks)
+    score, possible = (
+        sum(rounded(getattr(f, part)) for f in feedbacks) for part in ("score", "possible")
+    )
+    hidden = sum(rounded(f.possible + f.hidden_points) for f in feedbacks) - possible
     return f"Visible points: {points(score)} of {points(possible)}. Still hidden: {points(hidden)}."
 
 

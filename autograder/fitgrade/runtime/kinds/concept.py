@@ -10,6 +10,8 @@ from fitgrade.runtime.problems import Problem
 from fitgrade.runtime.values import Parts
 
 WELL_FORMED: Parts = {"has the right form": np.array(True)}
+OTHER_KEYS = "other keys"
+"""The part of a hidden case that lists further right options, one to a line."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Concept(Kind):
             if answer not in self.options:
                 choices = ", ".join(f'"{option}"' for option in self.options)
                 raise Mismatch(f"Answer with one of {choices}, in quotes.", Problem.TYPE)
+            if answer in str(expected.get(OTHER_KEYS, "")).split("\n"):
+                return self.define(expected, {RESULT: expected[RESULT]})
         else:
             answer = array_like(answer, np.array(0.0), "Your answer").astype(float)
         return {RESULT: answer} if RESULT in expected else WELL_FORMED

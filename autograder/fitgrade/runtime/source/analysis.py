@@ -11,7 +11,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from fitgrade.runtime.source.cells import Definition, Statement, cell_magic, is_untouched_stub
+from fitgrade.runtime.source.cells import (
+    Definition,
+    Statement,
+    cell_magic,
+    fingerprint,
+    is_untouched_stub,
+)
 from fitgrade.runtime.source.definitions import Binding, Scope
 from fitgrade.runtime.source.modules import StudentModules
 from fitgrade.runtime.source.names import NameUses, reachable, read_uses
@@ -35,6 +41,8 @@ class SourceAnalysis:
     """The notebook's variables that it reads."""
     cell: int = 0
     """The number of the cell with the definition that counts, or 0 where there is none."""
+    digest: str = ""
+    """A digest of that definition and of all the code that it uses, whatever the comments."""
 
     @property
     def violation(self) -> str:
@@ -83,6 +91,7 @@ class NotebookSource:
             unused=unused,
             borrowed=borrowed,
             cell=self.scope.cells.get(name, 0),
+            digest=fingerprint("\n".join(sorted([*reached.code, *map(".".join, reached.outside)]))),
         )
 
     def called_names(self) -> set[str]:
@@ -137,6 +146,7 @@ class References:
         self.attributes: set[str] = set()
         self.own_attributes: set[str] = set()
         self.called: set[str] = set()
+        self.code: set[str] = set()
         self._source = source
         self._already_read: set[ast.AST] = set()
         start: _Reference = (source.scope, (name,))
@@ -168,6 +178,7 @@ class References:
             yield from self._read(scope, self._source.uses(piece))
 
     def _read(self, scope: Scope, uses: NameUses) -> Iterator[_Reference]:
+        self.code.add(uses.text)
         self.own_attributes |= uses.own_attributes
         self.called |= uses.called & uses.global_names
         for target in uses.imports.values():

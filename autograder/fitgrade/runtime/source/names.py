@@ -20,6 +20,8 @@ class NameUses:
     """Chains such as np.linalg.solve. The root is "" where it is no name."""
     loaded: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
+    text: str = ""
+    """The code without its comments and its layout."""
     global_names: set[str] = field(default_factory=set)
     """The names that it, or a scope inside it, looks up at the top level."""
     imports: dict[str, str] = field(default_factory=dict)
@@ -48,17 +50,18 @@ def read_uses(code: ast.AST) -> NameUses:
             _note(node, uses)
             pending.extend(child_nodes(node))
     uses.loaded |= {path[0] for path in uses.paths}
-    uses.global_names = uses.loaded & global_names(code)
+    try:
+        uses.text = ast.unparse(code)
+        uses.global_names = uses.loaded & global_names(uses.text)
+    except (RecursionError, SyntaxError, ValueError):  # too deep, or code that could never run
+        uses.text, uses.global_names = uses.text or repr(uses.paths), uses.loaded
     return uses
 
 
-def global_names(code: ast.AST) -> set[str]:
+def global_names(code: str) -> set[str]:
     """The names that some scope of this code looks up at the top level, as Python decides it."""
-    try:
-        body = textwrap.indent(ast.unparse(code), " ")
-        tables = [symtable.symtable(f"async def _():\n{body}", "<code>", "exec").get_children()[-1]]
-    except (RecursionError, SyntaxError, ValueError):  # too deep, or code that could never run
-        return {node.id for node in ast.walk(code) if isinstance(node, ast.Name)}
+    wrapped = "async def _():\n" + textwrap.indent(code, " ")
+    tables = [symtable.symtable(wrapped, "<code>", "exec").get_children()[-1]]
     for table in tables:
         tables += table.get_children()
     return {s.get_name() for table in tables for s in table.get_symbols() if s.is_global()}

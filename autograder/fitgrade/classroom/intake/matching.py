@@ -1,0 +1,75 @@
+"""Decide which person of the record an export or a roster describes, or refuse."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fitgrade.classroom.record.directory import is_same_by_id
+from fitgrade.classroom.record.people import Person, comparable_id, name_keys
+from fitgrade.classroom.record.record import Record
+from fitgrade.grading.typed_text import composed
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.text import clean_text
+
+
+def admit(record: Record, described: Sequence[Person]) -> list[Person]:
+    """The record's person for each description from one source, who is added where unknown.
+
+    Ids decide. A name does so only where no sort of id is shared, and it fits one on either side.
+    """
+    directory = record.directory
+    _drop_shared_ids(described)
+    distinct = {(person.name, frozenset(person.ids.items())) for person in described}
+    names = Counter(min(name_keys(name), default="") for name, _ in distinct)
+    people = []
+    for claim in described:
+        found = directory.with_ids_of(claim)
+        if not found and claim.name and names[min(name_keys(claim.name), default="")] == 1:
+            found = directory.named(claim.name)
+            if len(found) != 1 or is_same_by_id(found[0], claim) is False:
+                found = []
+        if any(is_same_by_id(found[0], other) is False for other in found[1:]):
+            raise FitgradeError(
+                f"{claim.first_label} ({', '.join(claim.ids.values())}) could be "
+                f"{directory.listed(found)}. "
+                "Correct the ids in the roster, or take one of them out with `fitgrade remove`."
+            )
+        person = found[0] if found else Person(claim.first_label)
+        for same in found[1:]:  # this description has the ids of both
+            merge(record, same, person)
+        people.append(_learn(record, person, claim))
+    return people
+
+
+def _drop_shared_ids(described: Sequence[Person]) -> None:
+    """Students type their own ids into Gradescope, and one that two have identifies neither."""
+    owners = defaultdict(set)
+    for person in described:
+        if "sis" in person.ids:
+            owners[comparable_id("sis", person.ids["sis"])].add(
+                person.email.casefold() or person.name
+            )
+    for person in described:
+        if len(owners[comparable_id("sis", person.ids.get("sis", ""))]) > 1:
+            del person.ids["sis"]
+
+
+def _learn(record: Record, person: Person, claim: Person) -> Person:
+    before = replace(person, ids=dict(person.ids))
+    for scheme, id in claim.ids.items():
+        known = person.ids.get(scheme)
+        is_same = known and comparable_id(scheme, known) == comparable_id(scheme, id)
+        if not known or (len(id) > len(known) if is_same else claim.on_roster):
+            person.ids[scheme] = id
+    if claim.on_roster or not person.name:
+        person.name = clean_text(composed(claim.name)) or person.name
+    person.section = claim.section or person.section
+    person.on_roster |= claim.on_roster
+    person.places = list(dict.fromkeys([*person.places, *claim.places]))
+    return person if person.key and person == before else record.save(person)
+
+
+def merge(record: Record, stand_in: Person, person: Person) -> None:
+    """Make one person of two."""
+    record.hand_over(stand_in, [person])
+    _learn(record, person, stand_in)

@@ -1,0 +1,233 @@
+"""Derive each person's result from the record: their grade, overrides, lateness and flags."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from fitgrade.classroom.record.overrides import (
+    EVERYONE,
+    EXTRA_CREDIT,
+    Override,
+    apply_overrides,
+    sort_overrides,
+)
+from fitgrade.classroom.record.people import Person
+from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.summaries import Miss, Summary
+from fitgrade.classroom.record.terms import Terms, Timing
+from fitgrade.classroom.record.uploads import KeptUpload, counting_upload
+from fitgrade.grading.grade import Adjustment, Grade
+from fitgrade.runtime.feedback.render import rounded
+from fitgrade.runtime.frozen import FrozenAssignment
+
+_NOT_GRADED = "This upload has not been graded with the current zip. Run `fitgrade grade` again."
+
+
+@dataclass(frozen=True)
+class ResultInputs:
+    """All that one person's result depends on, apart from the grade of their upload."""
+
+    person: Person
+    uploads: list[KeptUpload]
+    upload: KeptUpload | None
+    """The one that counts."""
+    graded_by: tuple[str, str]
+    """The grader that last graded it, and the fault since."""
+    overrides: list[Override]
+    for_everyone: list[Override]
+    timing: Timing
+    is_excused: bool
+    is_unlisted: bool
+    grader: str
+
+    @property
+    def digest(self) -> str:
+        """A digest that changes whenever the result might."""
+        return hashlib.sha256(ascii(self).encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One person's result in full."""
+
+    person: Person
+    grade: Grade
+    """With the overrides that hold."""
+    adjustments: list[Adjustment]
+    summary: Summary
+
+
+class Standings:
+    """Derives results from a record. It reads everyone's entries at once, or one person's."""
+
+    def __init__(
+        self, record: Record, assignment: FrozenAssignment, terms: Terms, only: Person | None = None
+    ) -> None:
+        self._record, self._assignment, self._terms = record, assignment, terms
+        key = only.key if only else None
+        self.uploads, self._overrides = record.uploads(key), record.overrides(key)
+        self._for_everyone = record.overrides(EVERYONE)[EVERYONE]
+        self._graders = record.graders()
+        self._grader: str = record.setting("grader", "")
+        self._has_roster = any(person.on_roster for person in record.directory.people.values())
+
+    def ungraded_upload(self, person: Person) -> KeptUpload | None:
+        """The upload that counts, where it is kept and lacks a grade from the current grader."""
+        upload = counting_upload(self.uploads[person.key])
+        is_graded = upload and self._graders.get(upload.digest) == (self._grader, "")
+        return upload if upload and upload.has_files and not is_graded else None
+
+    def add_grade(self, upload: str, grade: Grade) -> None:
+        """Store what the current grader gave an upload."""
+        self._record.add_grade(upload, self._grader, grade)
+        self._graders |= self._record.graders(upload)
+
+    def inputs_of(self, person: Person) -> ResultInputs:
+        """What a person's result depends on now."""
+        uploads = self.uploads[person.key]
+        upload = counting_upload(uploads)
+        return ResultInputs(
+            person,
+            uploads,
+            upload,
+            self._graders.get(upload.digest if upload else "", ("", "")),
+            self._overrides[person.key],
+            self._for_everyone,
+            self._terms.timing(person, upload, uploads) if upload else Timing(),
+            person.key in self._terms.excused,
+            self._has_roster and not person.on_roster,
+            self._grader,
+        )
+
+    def standing(self, inputs: ResultInputs, fresh: Grade | None = None) -> Standing:
+        """A person's result. `fresh` saves reading back a grade that was just stored."""
+        digest = inputs.upload.digest if inputs.upload else ""
+        graded = self._grade(inputs, fresh)
+        holding, set_aside = sort_overrides(inputs.overrides, digest, self._record.grade)
+        if inputs.upload:
+            holding |= _raised_for_everyone(inputs.for_everyone, holding, graded)
+        grade = apply_overrides(graded, holding, self._assignment)
+        adjustments = []
+        if grade.status != "grader_error":
+            if inputs.timing.lateness.days:
+                adjustments.append(inputs.timing.lateness.adjustment(grade.total))
+            if extra := holding.get(EXTRA_CREDIT):
+                points = rounded(extra.score or 0)
+                adjustments.append(
+                    Adjustment(
+                        EXTRA_CREDIT, points, f"Extra credit: {points:g}. {extra.reason}".strip()
+                    )
+                )
+        summary = self._summary(inputs, grade, adjustments, list(_flags(inputs, grade, set_aside)))
+        return Standing(inputs.person, grade, adjustments, summary)
+
+    def _grade(self, inputs: ResultInputs, fresh: Grade | None) -> Grade:
+        if not inputs.upload:
+            return Grade("missing", ["Nothing was handed in."])
+        grade = (
+            None
+            if self.ungraded_upload(inputs.person)
+            else fresh or self._record.grade(inputs.upload.digest)
+        )
+        if not grade:
+            return Grade("grader_error", [inputs.graded_by[1] or _NOT_GRADED], needs_a_person=True)
+        if grade.questions and set(grade.questions) != set(self._assignment.questions):
+            note = (
+                "This was graded with other questions, and its files were not kept. Pass "
+                "them again."
+            )
+            return Grade("grader_error", [note], needs_a_person=True)
+        return grade
+
+    def _summary(
+        self, inputs: ResultInputs, grade: Grade, adjustments: list[Adjustment], flags: list[str]
+    ) -> Summary:
+        absent = None if grade.status == "grader_error" else 0.0
+        scores = {
+            name: grade.questions[name].score if name in grade.questions else absent
+            for name in self._assignment.questions
+        }
+        scores |= {adjustment.name: adjustment.points for adjustment in adjustments}
+        total = (
+            None
+            if absent is None or inputs.is_excused
+            else rounded(sum(filter(None, scores.values())))
+        )
+        by_hand = {name: q for name, q in grade.questions.items() if q.override is not None}
+        notes = [
+            f"{name} set by hand to {q.score:g}. {q.override}".strip()
+            for name, q in by_hand.items()
+        ]
+        causes = [
+            note for note in grade.notes if grade.status == "unreadable" and note not in flags
+        ]
+        return Summary(
+            status="excused" if inputs.is_excused else grade.status,
+            scores=scores,
+            total=total,
+            upload=inputs.upload.digest if inputs.upload else "",
+            file=grade.file,
+            late=inputs.timing.late,
+            submitted=inputs.timing.submitted,
+            days_late=inputs.timing.lateness.days,
+            slip_days=inputs.timing.lateness.slip_days,
+            notes=(*causes, *notes, *(adjustment.reason for adjustment in adjustments)),
+            flags=tuple(flags),
+            by_hand=tuple(by_hand),
+            misses=tuple(_misses(grade)) if grade.status == "graded" else (),
+            has_reflection=bool(grade.reflection),
+            inputs=inputs.digest,
+        )
+
+
+def _raised_for_everyone(
+    given: Sequence[Override], own: Mapping[str, Override], grade: Grade
+) -> dict[str, Override]:
+    """The overrides for everyone that give this person more than they have."""
+
+    def score_now(name: str) -> float:
+        if name in own:
+            return own[name].score or 0.0
+        return grade.questions[name].score if name in grade.questions else 0.0
+
+    latest = {override.question: override for override in given}
+    return {
+        name: override
+        for name, override in latest.items()
+        if (override.score or 0) > score_now(name)
+    }
+
+
+def _misses(grade: Grade) -> Iterator[Miss]:
+    for name, result in grade.questions.items():
+        failed = [case for case, passed in result.visible.cases.items() if not passed]
+        if failed := [*failed, *result.failed_hidden]:
+            yield Miss(name, tuple(failed), result.mistake, result.signature)
+
+
+def _flags(inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override]) -> Iterator[str]:
+    """What a person has yet to look at. A score of the student's own by hand settles its cause."""
+    is_settled = any(
+        override.score is not None and override not in set_aside for override in inputs.overrides
+    )
+    limits = [name for name, q in grade.questions.items() if q.limit_hit and q.override is None]
+    if limits or grade.status == "grader_error" or (grade.needs_a_person and not is_settled):
+        yield from grade.notes
+    if limits:
+        yield f"Hit a limit or crashed in {', '.join(limits)}."
+    for override in set_aside:
+        yield (
+            f"The override of {override.question} to {override.score:g} is set aside, as "
+            "the answer has changed."
+        )
+    if inputs.timing.doubt:
+        yield inputs.timing.doubt
+    if inputs.is_unlisted and inputs.upload:
+        yield "This upload matches nobody on the roster."
+    counting = inputs.upload
+    if (
+        counting
+        and counting.route != "export"
+        and (last := inputs.uploads[-1]).digest != counting.digest
+    ):
+        yield f"The file given by hand counts, although {last.source} came in after it."

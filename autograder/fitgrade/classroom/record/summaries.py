@@ -1,0 +1,51 @@
+"""What the class's tables and report need of each person's result, and how a score changed."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """A question on which someone failed a case."""
+
+    question: str
+    failed: tuple[str, ...]
+    mistake: str = ""
+    signature: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """One person's result in brief. It is derived from the rest of the record."""
+
+    status: str
+    scores: dict[str, float | None]
+    """By question, and then the adjustments that there are."""
+    total: float | None
+    upload: str = ""
+    file: str = ""
+    late: str = ""
+    submitted: str = ""
+    days_late: int = 0
+    slip_days: int = 0
+    notes: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    """Why a person should look at this."""
+    by_hand: tuple[str, ...] = ()
+    """The questions whose scores were set by hand."""
+    misses: tuple[Miss, ...] = ()
+    has_reflection: bool = False
+    inputs: str = ""
+    """A digest of all that it was derived from. Where that differs, it is out of date."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One move of one score."""
+
+    person: int
+    question: str
+    before: float | None
+    after: float | None
+    why: str
+    by: str
+    at: float

@@ -1,0 +1,134 @@
+"""Each person's terms under a folder's policy: their due time, their slip days, an excuse."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from fitgrade import POLICY_FILE
+from fitgrade.classroom.record.directory import UnknownPerson, across_assignments
+from fitgrade.classroom.record.people import Person
+from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.uploads import KeptUpload, counting_upload
+from fitgrade.classroom.record.worksheet import stored_worksheet
+from fitgrade.grading.lateness import Lateness, extended, lateness
+from fitgrade.grading.policy import Policy, PolicyFile, read_policy
+from fitgrade.grading.typed_text import decode_text
+from fitgrade.runtime.errors import FitgradeError
+
+
+@dataclass(frozen=True)
+class Timing:
+    """When an upload came, and what follows from that."""
+
+    submitted: str = ""
+    late: str = ""
+    lateness: Lateness = field(default_factory=Lateness)
+    doubt: str = ""
+    """What a person has to settle, where the time is not known."""
+
+
+def remember_policy(record: Record, path: Path) -> None:
+    """Make a policy file the folder's own. Later runs read it again, or else this copy."""
+    content = path.read_bytes()
+    read_policy(content, str(path))
+    record.remember("policy", {"path": str(path.resolve()), "text": decode_text(content)})
+
+
+def policy_file(record: Record, released: bytes = b"") -> PolicyFile:
+    """The policy that a folder was given, or else the one that its zip was released with."""
+    if kept := record.setting("policy"):
+        if (path := Path(kept["path"])).is_file():
+            return read_policy(path.read_bytes(), str(path))
+        released = kept["text"].encode()
+    return read_policy(released, POLICY_FILE) if released else PolicyFile()
+
+
+class Terms:
+    """A policy with its people looked up."""
+
+    def __init__(self, record: Record, policy: Policy, others: Iterable[Path]) -> None:
+        """`others` are the term's folders, whose slip days count if they were due earlier."""
+        if policy.deducts and not policy.due:
+            raise FitgradeError(
+                f"The policy has a penalty, but no due time for {record.assignment_id}."
+            )
+        self.policy, self.unknown = policy, list[str]()
+        self._directory, self._worksheet = record.directory, stored_worksheet(record)
+        self._extensions = {self._key(who): value for who, value in policy.extensions.items()}
+        self._submitted = {self._key(who): value for who, value in policy.submitted.items()}
+        self.excused = {self._key(who) for who in policy.excused}
+        self._spent = (
+            _slip_days_spent(record, policy, others)
+            if policy.slip_days and policy.due
+            else Counter()
+        )
+
+    def _key(self, who: str) -> int | None:
+        try:
+            return self._directory.find(who).key
+        except UnknownPerson:
+            self.unknown.append(who)
+            return None
+        except FitgradeError as problem:
+            raise FitgradeError(f"In the policy, {problem}.") from None
+
+    def timing(self, person: Person, upload: KeptUpload, uploads: Sequence[KeptUpload]) -> Timing:
+        """The timing of the upload that counts. A repaired file keeps that of the platform's."""
+        if not upload.platform:
+            upload = counting_upload([kept for kept in uploads if kept.platform]) or upload
+        stated = self._submitted.get(person.key)
+        submitted = stated.isoformat() if stated else upload.submitted
+        if not submitted and upload.platform == "Moodle" and self._worksheet:
+            submitted = self._worksheet.submitted(person)
+        policy, extension = self.policy, self._extensions.get(person.key)
+        if not policy.due or person.key in self.excused:
+            return Timing(submitted, upload.late)
+        due, doubt = extended(policy.due, extension), ""
+        if submitted:
+            moment = datetime.fromisoformat(submitted)
+            moment = (
+                moment if moment.tzinfo else moment.replace(tzinfo=policy.timezone or due.tzinfo)
+            )
+        elif upload.late == "no":
+            return Timing("", "no")
+        elif upload.late and not extension:
+            moment = due + policy.grace + timedelta(minutes=2)
+            doubt = "Canvas marks this late, but gives no time, so it counts as only just late."
+        else:
+            doubt = "The time of this upload is not known, so nothing is deducted."
+            return Timing("", upload.late, doubt=f"{doubt} {_STATE_IT}" * policy.deducts)
+        late = lateness(policy, due, moment, policy.slip_days - self._spent[person.key])
+        doubt = f"{doubt} {_STATE_IT}" if doubt and policy.deducts else ""
+        return Timing(submitted, "yes" if late.days else "no", late, doubt)
+
+
+_STATE_IT = "Give the time under `submitted` in the policy."
+
+
+def _slip_days_spent(record: Record, policy: Policy, others: Iterable[Path]) -> Counter[int]:
+    assert policy.due
+    by_assignment: dict[str, Counter[int]] = defaultdict(Counter)
+    for root in (root for root in others if Record.exists(root) and not root.samefile(record.root)):
+        with closing(Record(root)) as other:
+            due, id = other.setting("due"), other.assignment_id
+            if (
+                due
+                and id != record.assignment_id
+                and (due, id) < (policy.due.timestamp(), record.assignment_id)
+            ):
+                spent: Counter[int] = Counter()
+                for key, summary in other.summaries().items():
+                    if summary.slip_days:
+                        found = across_assignments(other.directory.people[key], record.directory)
+                        if len(found) > 1:
+                            raise FitgradeError(
+                                f"Slip days that were used in {root} could be those of "
+                                f"{record.directory.listed(found)}. Grade both with a --roster "
+                                "that has ids or emails."
+                            )
+                        spent.update({person.key: summary.slip_days for person in found})
+                by_assignment[id] |= spent  # a copy of a folder must not count twice
+    return sum(by_assignment.values(), Counter())

@@ -1,0 +1,92 @@
+"""What the commands that change a grading folder print."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from fitgrade.classroom.intake.layout import Source
+from fitgrade.classroom.record.uploads import counting_upload
+from fitgrade.classroom.reports.publisher import Publisher
+from fitgrade.cli.terminal import say
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.feedback.render import points
+from fitgrade.runtime.text import clean_text
+
+_LINES_SHOWN = 30
+_NAMES_SHOWN = 10
+
+
+def describe_sources(assignment: str, sources: Sequence[Source]) -> None:
+    """Say what the paths were taken for, and what in them was nobody's."""
+    count, sorts = (
+        sum(len(source.submissions) for source in sources),
+        {source.sort for source in sources},
+    )
+    say(
+        f"Grading {assignment}."
+        + f" Submissions: {count} ({', '.join(sorted(sorts))})." * bool(sources)
+    )
+    _list(
+        "Left out, as nobody's work",
+        [entry.path for source in sources for entry in source.left_out],
+    )
+
+
+def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
+    """Write a folder's files, and say what they hold and what is left to do."""
+    tally, moved = publisher.finish()
+    out, rows = publisher.record.root, tally.rows
+    statuses = Counter(summary.status for _, summary in rows)
+    counts = ", ".join(f"{n} {status.replace('_', ' ')}" for status, n in statuses.most_common())
+    unchanged = 0 if newly_graded is None else sum(bool(s.upload) for _, s in rows) - newly_graded
+    say(
+        f"Students: {counts or 'none'}."
+        + f" Unchanged since the last run: {unchanged}." * bool(unchanged)
+    )
+    for student, question, before, after in moved[:_LINES_SHOWN]:
+        say(f"  {student}, {question}: {shown(before)} -> {shown(after)}")
+    if moved:
+        say(f"Scores that moved: {len(moved)}, all in {out / 'changes.csv'}.")
+
+    sent = "" if publisher.terms.policy.send_missing else ", and left out of the files for the LMS"
+    _list(
+        f"Missing{sent}",
+        [who.student for who, s in rows if s.status == "missing" and not s.by_hand],
+    )
+    _list("Named in the policy, but not in this class", publisher.terms.unknown)
+    uploads = publisher.standings.uploads
+    unkept = [
+        who.student
+        for who, _ in rows
+        if (upload := counting_upload(uploads[who.key])) and not upload.has_files
+    ]
+    _list("Graded by fitgrade 0.1, which kept no files. Pass them again to regrade", unkept)
+    flagged = defaultdict(list)
+    for who, summary in rows:
+        for flag in summary.flags:
+            flagged[flag].append(who.student)
+    for flag, students in list(flagged.items())[:_NAMES_SHOWN]:
+        say(f"To review, {_some(students)}: {clean_text(flag, 200)}", "yellow")
+    if len(flagged) > _NAMES_SHOWN:
+        say("More that needs a person is in the report.", "yellow")
+
+    say(f"Grades are in {out / 'grades.csv'}. Open {out / 'report.html'}")
+    if statuses["grader_error"] and newly_graded is not None:
+        raise FitgradeError(
+            f"The grader itself failed on {statuses['grader_error']}. Their scores are empty, and "
+            "report.html gives the cause. Run the same command to try them again."
+        )
+
+
+def shown(score: float | None) -> str:
+    """A score that may be missing, for the terminal."""
+    return "none" if score is None else points(score)
+
+
+def _list(heading: str, names: Sequence[str]) -> None:
+    if names:
+        say(f"{heading}: {_some(names)}.", "yellow")
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return "; ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)

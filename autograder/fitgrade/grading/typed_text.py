@@ -1,0 +1,21 @@
+"""Text as people type it and as their editors save it."""
+
+import unicodedata
+
+
+def decode_text(content: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, which is Excel's plain "CSV"."""
+    from bs4 import UnicodeDammit  # slow to import, and most runs read no such file
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    return text.replace("\ufeff", "")  # files that were joined keep their byte-order marks
+
+
+def composed(text: str) -> str:
+    """Text with single spaces, and with the accents that macOS stores apart joined on."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def folded(text: str) -> str:
+    """Text without its differences of case, spacing and accent form."""
+    return composed(text).casefold()
