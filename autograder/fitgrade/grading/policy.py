@@ -79,7 +79,7 @@ def read_policy(content: bytes, name: str) -> PolicyFile:
     """The policy in a file's bytes. `name` is for messages."""
     try:
         # Nodes keep their lines, and YAML would turn `0070` and `23:59` into other numbers.
-        root = yaml.compose(decode_text(content).expandtabs(2).replace("\xa0", " "))
+        root = yaml.compose(decode_text(content).expandtabs(4).replace("\xa0", " "))
         settings = _mapping(root, _key) if root else {}
         listed = _mapping(settings.pop("assignments")) if "assignments" in settings else {}
         default = _policy(settings, Policy())

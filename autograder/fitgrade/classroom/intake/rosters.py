@@ -43,7 +43,7 @@ class Roster:
 
     people: list[Person]
     worksheet: Worksheet | None = None
-    canvas_columns: dict[str, float | None] | None = None
+    canvas_columns: dict[str, float] | None = None
     """The headers of Canvas's assignments, each with its points."""
 
 
@@ -72,7 +72,7 @@ def _is_a_participant(row: list[str]) -> bool:
 
 def _moodle_worksheet(sheet: Sheet, path: Path) -> Roster | None:
     rows = [cells for _, cells in sheet.rows]
-    is_english = sheet.column("Identifier") == 0 and sheet.column("Grade") is not None
+    is_english = None not in (sheet.column("Identifier"), sheet.column("Grade"))
     if not rows or not (is_english or all(map(_is_a_participant, rows))):
         return None
     # The maximum is the last column with one number for everyone.
@@ -85,7 +85,7 @@ def _moodle_worksheet(sheet: Sheet, path: Path) -> Roster | None:
         return None
     if not constant:
         raise FitgradeError(
-            f"{path} has no maximum grade. Set the assignment in Moodle to be graded in points."
+            f"{path} lacks one maximum grade for everyone. Use the worksheet as Moodle wrote it, for an assignment that is graded in points."
         )
     grade = constant[-1] - 1
     number = sheet.column(*_COLUMNS["sis"])
@@ -120,9 +120,9 @@ def _listed(sheet: Sheet, path: Path) -> Roster:
         name = row["name"] or f"{row['first']} {row['last']}".strip()
         if is_canvas and folded(name) == "points possible":
             columns = {
-                title: number_in(cell)
+                title: points
                 for title, cell in zip(sheet.header, cells, strict=True)
-                if re.search(r"\(\d+\)$", title)
+                if re.search(r"\(\d+\)$", title) and (points := number_in(cell))
             }
         elif is_canvas and (not row["canvas"] or name in ("Student, Test", "Test Student")):
             continue

@@ -27,7 +27,7 @@ def has_a_grade_to_send(summary: Summary, send_missing: bool) -> bool:
     return summary.total is not None
 
 
-def canvas_table(tally: Tally, columns: Mapping[str, float | None], send_missing: bool) -> Table:
+def canvas_table(tally: Tally, columns: Mapping[str, float], send_missing: bool) -> Table:
     """The file for Import in Canvas's gradebook. `columns` are the roster's assignments."""
     assignment = tally.assignment
     ours = (name_words(assignment.settings.title), name_words(assignment.id))
