@@ -51,6 +51,7 @@ soft.hidden("everything scaled by 1e-10", values((9,), 1e-10))
 soft.hidden("just beyond a tiny threshold", z=[1.003e-10, -2.7e-10, -1.0004e-10], lam=1e-10)
 soft.hidden("everything scaled by 1e10", values((9,), 1e10))
 soft.hidden("just either side of a large threshold", near_threshold(1e6))
+soft.hidden("a matrix, in tiny units", soft.rescaled("a matrix", z=1e-10, lam=1e-10))
 
 
 @draws
@@ -130,6 +131,7 @@ largest.hidden("data far from the origin", strongest(20, 5, index=1, sign=1, off
 largest.hidden("columns scaled by 1e-10", strongest(7, 3, index=1, sign=-1, phi_scale=1e-10))
 largest.hidden("everything scaled by 1e-10", strongest(7, 3, 0, 1, phi_scale=1e-10, t_scale=1e-10))
 largest.hidden("everything scaled by 1e10", strongest(7, 3, 2, -1, phi_scale=1e10, t_scale=1e10))
+largest.hidden("a square matrix, in tiny units", largest.rescaled("a square matrix", Phi=1e-10))
 
 
 @draws
@@ -191,6 +193,7 @@ update.hidden(
 update.hidden("all columns scaled by 1e10", step(8, 4, j=2, pull=-3, phi_scale=1e10))
 update.hidden("targets scaled by 1e10", step(8, 4, j=0, pull=2, t_scale=1e10))
 update.hidden("everything scaled by 1e-10", step(8, 4, 3, -2, phi_scale=1e-10, t_scale=1e-10))
+update.hidden("a negative result, in tiny units", update.rescaled("a negative result", Phi=1e-10, t=1e-10, lam=1e-20))
 
 assignment.choice("concept_units", points=2, options="abc")
 
@@ -378,6 +381,7 @@ solver.hidden(
 ).within(1e-6)
 solver.hidden("everything scaled by 1e-10", planted(8, [1, 0, -2], scale=1e-10))
 solver.hidden("everything scaled by 1e10", planted(8, [0, -1, 2], scale=1e10))
+solver.hidden("two of four weights active, in tiny units", solver.rescaled("two of four weights active", Phi=1e-10, t=1e-10, lam=1e-20))
 
 assignment.choice("concept_twins", points=2, options="abcd")
 

@@ -90,7 +90,7 @@ for name, points, power in [("mse", 4, 2), ("rmse", 3, 1)]:
 assignment.choice("concept_units", points=1, options="abcd")
 
 # Constant targets have 1, 4 or 8 entries, so that every way of averaging them is exact.
-r_squared = assignment.question("r_squared", points=9)
+r_squared = assignment.question("r_squared", points=9, uses=["mse", "rmse"])
 r_squared.visible("by hand", BY_HAND)
 r_squared.visible("a baseline of zero", BY_HAND, baseline=0)
 r_squared.visible("a baseline of four", BY_HAND, baseline=4.0)
@@ -125,6 +125,7 @@ r_squared.hidden(
 )
 r_squared.hidden("constant targets, another constant predicted", t=[2] * 4, y=[3] * 4)
 r_squared.hidden("constant targets, misses that cancel", t=[8] * 4, y=[6, 10, 10, 6])
+r_squared.hidden("worse than the mean, in tiny units", r_squared.rescaled("worse than the mean", t=1e-10, y=1e-10))
 
 assignment.number("concept_constant", points=1, within=0.01)
 
@@ -171,6 +172,7 @@ spread.hidden("tiny units", fan(16, t_scale=1e-10, y_scale=1e-10), groups=2)
 spread.hidden("huge units", fan(16, t_scale=1e10, y_scale=1e10), groups=4)
 spread.hidden("tiny predictions of ordinary targets", fan(20, y_scale=1e-10))
 spread.hidden("predictions far from zero", fan(30, start=1e7), groups=7)
+spread.hidden("two observations to spare, in tiny units", spread.rescaled("two observations to spare", t=1e-10, y=1e-10))
 
 
 @draws

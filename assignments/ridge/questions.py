@@ -92,6 +92,7 @@ standardize.hidden("values near 1e-10, close together", split(9, 4, 3, unit=1e-1
 standardize.hidden("huge values", split(10, 4, 3, unit=1e10))
 standardize.hidden("columns from 1e-10 to 1e10", split(12, 5, 4, unit=[1e-10, 1, 1e10, -1e-10]))
 standardize.hidden("means far larger than the spread", split(12, 5, 3, offset=1e4))
+standardize.hidden("columns in different units, in tiny units", standardize.rescaled("columns in different units", train=1e-10, test=1e-10))
 
 
 # ridge and ridge_path
@@ -159,6 +160,9 @@ ridge.hidden("tiny data, no penalty", problem(8, 3, phi_unit=1e-10, t_unit=1e-10
 ridge.hidden("huge features and a huge penalty", problem(5, 7, phi_unit=1e10), lam=3e20)
 ridge.hidden("tiny targets", problem(11, 3, t_unit=1e-10), lam=1.5)
 ridge.hidden("huge targets", problem(6, 6, t_unit=1e10), lam=0.2)
+ridge.hidden("a square matrix, in tiny units", ridge.rescaled("a square matrix", Phi=1e-10, lam=1e-20))
+ridge.hidden("twenty columns", problem(30, 20), lam=0.5)
+ridge.hidden("twenty columns in tiny units", ridge.rescaled("twenty columns", Phi=1e-10, lam=1e-20))
 
 path = assignment.question("ridge_path", points=4)
 path.visible("by hand", SMALL, lambdas=[0, 1, 3])
@@ -177,6 +181,9 @@ path.hidden("ill-conditioned", ill_conditioned(14, 5), lambdas=[1e-7, 0, 2e-8])
 path.hidden("tiny features", problem(10, 4, phi_unit=1e-10), lambdas=[3e-20, 0, 5e-21])
 path.hidden("huge features", problem(10, 4, phi_unit=1e10), lambdas=[2e19, 6e20, 1e20])
 path.hidden("tiny targets", problem(8, 2, t_unit=1e-10), lambdas=[3, 0.1, 0.8])
+path.hidden("penalties in no order, in tiny units", path.rescaled("penalties in no order", Phi=1e-10, lambdas=1e-20))
+path.hidden("twenty columns", problem(30, 20), lambdas=[0.5, 2])
+path.hidden("twenty columns in tiny units", path.rescaled("twenty columns", Phi=1e-10, lambdas=1e-20))
 
 
 # RidgeRegression and LeastSquaresRegression
@@ -339,6 +346,7 @@ estimator.hidden("a column of ones, no bias", fit_plain, awkward_columns(8), tau
 estimator.hidden("a very strong penalty", fit, dataset(15, 3, tau=1e5)).scale(5.0)
 estimator.hidden("nearly collinear, a weak penalty", fit, nearly_collinear(16, 4, 1e-6))
 estimator.hidden("far from the origin", fit, dataset(20, 3, tau=2.0, x_offset=25, t_offset=1e4))
+estimator.hidden("many tiny features", fit_plain, dataset(40, 20, bias=False, x_unit=1e-10))
 estimator.hidden("tiny targets", fit, dataset(10, 3, tau=1.2, t_unit=1e-10))
 estimator.hidden("huge targets", fit, dataset(10, 3, tau=1.2, t_unit=1e10))
 estimator.hidden(
@@ -378,6 +386,7 @@ unpenalised.hidden("just enough observations", fit, dataset(4, 3, x_offset=0.5))
 unpenalised.hidden("one of everything, no bias", fit_plain, dataset(1, 1, bias=False, new=1))
 unpenalised.hidden("nearly collinear", fit, nearly_collinear(16, 4, 0.0))
 unpenalised.hidden("far from the origin", fit, dataset(20, 2, x_offset=15, t_offset=1e4))
+unpenalised.hidden("many tiny features", fit_plain, dataset(40, 20, bias=False, x_unit=1e-10))
 unpenalised.hidden("tiny targets", fit, dataset(10, 3, t_unit=1e-10))
 unpenalised.hidden("tiny features, no bias", fit_plain, dataset(9, 3, bias=False, x_unit=1e-10))
 unpenalised.hidden("huge features, no bias", fit_plain, dataset(9, 3, bias=False, x_unit=1e10))

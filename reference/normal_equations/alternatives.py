@@ -126,14 +126,13 @@ def gauss_jordan(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
 
 
 @alternative("solve_normal_equations")
-def cramers_rule(Phi: np.ndarray, t: np.ndarray) -> list[float]:
-    A, b = normal_system(Phi, t)
-    weights = []
-    for j in range(len(b)):
-        replaced = A.copy()
-        replaced[:, j] = b
-        weights.append(np.linalg.det(replaced) / np.linalg.det(A))
-    return weights
+def cramers_rule(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
+    A, b = Phi.T @ Phi, Phi.T @ t
+    # The determinant of many tiny columns would underflow.
+    A, b = A / A.max(), b / A.max()
+    columns = np.arange(len(b))
+    swapped = [np.where(columns == j, b[:, None], A) for j in columns]
+    return np.array([np.linalg.det(matrix) / np.linalg.det(A) for matrix in swapped])
 
 
 @alternative("solve_normal_equations")

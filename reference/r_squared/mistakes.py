@@ -11,175 +11,175 @@ from .solution import complexity_curve, mse, r_squared, residual_spread, rmse
 Errors = tuple[np.ndarray, np.ndarray]
 
 
-@mistake("mse")
+@mistake("mse", worth=0.55)
 def sums_the_squares(t: np.ndarray, y: np.ndarray) -> float:
     """Your error grows with the number of observations. What does the M in MSE stand for?"""
     return float(np.sum((t - y) ** 2))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.55)
 def halves_the_mean(t: np.ndarray, y: np.ndarray) -> float:
     """The factor ½ belongs to the error function that we differentiate. The MSE has none."""
     return float(np.mean((t - y) ** 2) / 2)
 
 
-@mistake("mse")
+@mistake("mse", worth=0.55)
 def halves_the_sum(t: np.ndarray, y: np.ndarray) -> float:
     """This is the sum-of-squares error function. The MSE is an average per observation."""
     return float(np.sum((t - y) ** 2) / 2)
 
 
-@mistake("mse")
+@mistake("mse", worth=0.4)
 def squares_the_mean_residual(t: np.ndarray, y: np.ndarray) -> float:
     """Positive and negative residuals cancel in your answer. Which comes first, square or mean?"""
     return float(np.mean(t - y) ** 2)
 
 
-@mistake("mse")
+@mistake("mse", worth=0.25)
 def averages_absolute_errors(t: np.ndarray, y: np.ndarray) -> float:
     """This is the mean absolute error. A miss twice as large should cost four times as much."""
     return float(np.mean(np.abs(t - y)))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.5)
 def takes_the_root_too_soon(t: np.ndarray, y: np.ndarray) -> float:
     """This is the RMSE. The MSE is in the squared units of the target."""
     return float(np.sqrt(np.mean((t - y) ** 2)))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.55)
 def divides_by_one_fewer(t: np.ndarray, y: np.ndarray) -> float:
     """You divide by N − 1, as a sample variance does. The MSE is a plain average."""
     return float(np.sum((t - y) ** 2) / (len(t) - 1))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.4)
 def variance_of_residuals(t: np.ndarray, y: np.ndarray) -> float:
     """A variance ignores an error that all predictions share. The MSE must count it."""
     return float(np.var(t - y))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.25)
 def subtracts_the_squares(t: np.ndarray, y: np.ndarray) -> float:
     """The square of a difference is not the difference of the squares."""
     return float(np.mean(t**2 - y**2))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.4)
 def squares_only_the_predictions(t: np.ndarray, y: np.ndarray) -> float:
     """Only y is squared. Which binds more tightly, a power or a subtraction?"""
     return float(np.mean(t - y**2))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.4)
 def never_adds_up(t: np.ndarray, y: np.ndarray) -> np.ndarray:
     """You return one term per observation. The MSE combines them into one number."""
     return (t - y) ** 2 / len(t)
 
 
-@mistake("mse")
+@mistake("mse", worth=0.4)
 def norm_not_squared(t: np.ndarray, y: np.ndarray) -> float:
     """A norm is the square root of the sum of squares, not the sum itself."""
     return float(np.linalg.norm(t - y) / len(t))
 
 
-@mistake("mse")
+@mistake("mse", worth=0.4)
 def compares_every_pair(t: np.ndarray, y: np.ndarray) -> float:
     """Every target is being compared with every prediction. Check the shapes that you subtract."""
     return float(np.mean((t.reshape(-1, 1) - y) ** 2))
 
 
-@mistake("mse", subtle=True)
+@mistake("mse", subtle=True, worth=0.7)
 def pads_the_mse(t: np.ndarray, y: np.ndarray) -> float:
     """Tiny errors come out too large. Does a small constant put a floor under your answer?"""
     return float(np.mean((t - y) ** 2) + 1e-12)
 
 
-@mistake("mse", subtle=True)
+@mistake("mse", subtle=True, worth=0.7)
 def never_reaches_zero(t: np.ndarray, y: np.ndarray) -> float:
     """A perfect fit has an MSE of zero. Does a small constant keep yours above it?"""
     return max(mse(t, y), 1e-30)
 
 
-@mistake("mse", subtle=True)
+@mistake("mse", subtle=True, worth=0.7)
 def close_counts_as_exact(t: np.ndarray, y: np.ndarray) -> float:
     """Tiny errors come out as zero, by rounding or a tolerance. In small units they matter."""
     return 0.0 if np.allclose(t, y) else float(np.mean((t - y) ** 2))
 
 
-@mistake("mse", subtle=True)
+@mistake("mse", subtle=True, worth=0.7)
 def relatively_close_counts_as_exact(t: np.ndarray, y: np.ndarray) -> float:
     """Misses that are small beside the targets come out as zero. The MSE counts every miss."""
     return 0.0 if np.allclose(t, y, atol=0) else mse(t, y)
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.4)
 def forgets_the_root(t: np.ndarray, y: np.ndarray) -> float:
     """This is still the MSE, in squared units. The RMSE has the units of the target."""
     return mse(t, y)
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.4)
 def root_before_mean(t: np.ndarray, y: np.ndarray) -> float:
     """This is the mean absolute error: a root taken before averaging only undoes the square."""
     return float(np.mean(np.sqrt((t - y) ** 2)))
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.55)
 def divides_outside_the_root(t: np.ndarray, y: np.ndarray) -> float:
     """The division by N belongs under the root."""
     return float(np.sqrt(np.sum((t - y) ** 2)) / len(t))
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.5)
 def root_of_the_sum(t: np.ndarray, y: np.ndarray) -> float:
     """This is the length of the residual vector, which grows with N. Where is the mean?"""
     return float(np.linalg.norm(t - y))
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.4)
 def deviation_of_residuals(t: np.ndarray, y: np.ndarray) -> float:
     """A standard deviation ignores an error that all predictions share. The RMSE must count it."""
     return float(np.std(t - y))
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.4)
 def halves_for_a_root(t: np.ndarray, y: np.ndarray) -> float:
     """You get half the MSE, not its root. Which binds more tightly, a power or a division?"""
     return mse(t, y) ** 1 / 2
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.4)
 def squares_the_mse(t: np.ndarray, y: np.ndarray) -> float:
     """You square the MSE, which is already in squared units. Go the other way."""
     return mse(t, y) ** 2
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.55)
 def root_of_twice_the_mse(t: np.ndarray, y: np.ndarray) -> float:
     """The 2 in √(2E/N) only cancels the ½ in the error function E. The MSE has no ½ to cancel."""
     return float(np.sqrt(2 * mse(t, y)))
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.55)
 def root_of_half_the_mse(t: np.ndarray, y: np.ndarray) -> float:
     """There is a factor ½ under your root. It belongs to the error function, not to the MSE."""
     return float(np.sqrt(mse(t, y) / 2))
 
 
-@mistake("rmse")
+@mistake("rmse", worth=0.55)
 def root_over_one_fewer(t: np.ndarray, y: np.ndarray) -> float:
     """You divide by N − 1, as a sample variance does. The RMSE uses a plain average."""
     return float(np.sqrt(np.sum((t - y) ** 2) / (len(t) - 1)))
 
 
-@mistake("rmse", subtle=True)
+@mistake("rmse", subtle=True, worth=0.7)
 def pads_the_root(t: np.ndarray, y: np.ndarray) -> float:
     """Tiny errors come out too large. The root of zero is safe, so it needs no small constant."""
     return float(np.sqrt(mse(t, y) + 1e-12))
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.4)
 def unexplained_share(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """This is the share of the baseline's error that remains. R² is the share that was removed."""
     b = np.mean(t) if baseline is None else baseline
@@ -189,7 +189,7 @@ def unexplained_share(t: np.ndarray, y: np.ndarray, baseline: float | None = Non
     return float(residual / total)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.4)
 def subtracts_before_dividing(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Your 1 is divided by the total too. Check your brackets: only the model's error should be."""
     b = np.mean(t) if baseline is None else baseline
@@ -199,7 +199,7 @@ def subtracts_before_dividing(t: np.ndarray, y: np.ndarray, baseline: float | No
     return float((1 - residual) / total)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.4)
 def ratio_upside_down(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Your ratio is upside down. Whose error is the yardstick, the model's or the baseline's?"""
     b = np.mean(t) if baseline is None else baseline
@@ -209,7 +209,7 @@ def ratio_upside_down(t: np.ndarray, y: np.ndarray, baseline: float | None = Non
     return float(1 - total / residual)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.5)
 def swaps_targets_and_predictions(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -217,13 +217,13 @@ def swaps_targets_and_predictions(
     return r_squared(y, t, baseline)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.5)
 def baseline_from_predictions(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Your default baseline is the mean of the predictions. It should not depend on the model."""
     return r_squared(t, y, float(np.mean(y)) if baseline is None else baseline)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.4)
 def predictions_in_the_denominator(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -237,37 +237,31 @@ def predictions_in_the_denominator(
     return float(1 - residual / total)
 
 
-@mistake("r_squared")
-def ignores_the_baseline(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
-    """You always compare with the mean of t, even when another baseline is given."""
-    return r_squared(t, y)
-
-
-@mistake("r_squared")
+@mistake("r_squared", worth=0.8)
 def zero_baseline_is_missing(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """A baseline of 0 is being treated as no baseline. Which values does Python count as false?"""
     return r_squared(t, y, baseline or None)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.5)
 def default_baseline_is_zero(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """With no baseline given you compare with zero. Which constant predicts t best?"""
     return r_squared(t, y, baseline or 0.0)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.6)
 def clips_at_zero(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """A model can be worse than the baseline, and R² has to say so."""
     return max(0.0, r_squared(t, y, baseline))
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.5)
 def drops_the_sign(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Your R² is never negative. Despite its name, it is not the square of anything."""
     return abs(r_squared(t, y, baseline))
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.25)
 def squared_correlation(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """The squared correlation forgives shifted or rescaled predictions. R² must not."""
     b = np.mean(t) if baseline is None else baseline
@@ -277,13 +271,13 @@ def squared_correlation(t: np.ndarray, y: np.ndarray, baseline: float | None = N
     return float(np.corrcoef(t, y)[0, 1] ** 2)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.25)
 def correlation_alone(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """This is the squared correlation, which has no baseline and forgives a shift. R² differs."""
     return float(np.corrcoef(t, y)[0, 1] ** 2)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.25)
 def explained_over_total(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Explained over total equals R² only in special cases, such as a least-squares fit on its own
     training data. Start from the residuals.
@@ -295,7 +289,7 @@ def explained_over_total(t: np.ndarray, y: np.ndarray, baseline: float | None = 
     return float(np.sum((y - b) ** 2) / total)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.5)
 def explained_variance(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """You centre the residuals, which forgives an error that all predictions share."""
     b = np.mean(t) if baseline is None else baseline
@@ -305,7 +299,7 @@ def explained_variance(t: np.ndarray, y: np.ndarray, baseline: float | None = No
     return float(1 - residual / total)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.4)
 def mean_over_sum(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """You divide a mean of squares by a sum of squares. Treat both errors alike."""
     b = np.mean(t) if baseline is None else baseline
@@ -315,7 +309,7 @@ def mean_over_sum(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -
     return float(1 - mse(t, y) / total)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.4)
 def sum_over_mean(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """You divide a sum of squares by a mean of squares. Treat both errors alike."""
     b = np.mean(t) if baseline is None else baseline
@@ -325,7 +319,7 @@ def sum_over_mean(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -
     return float(1 - residual / total)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.4)
 def ratio_of_roots(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """You compare root errors. R² compares squared errors: areas, not lengths."""
     b = np.mean(t) if baseline is None else baseline
@@ -335,14 +329,14 @@ def ratio_of_roots(t: np.ndarray, y: np.ndarray, baseline: float | None = None) 
     return float(1 - rmse(t, y) / np.sqrt(total))
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.8)
 def divides_by_zero(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """When the baseline makes no error, you divide by zero. The question has a rule for that."""
     b = np.mean(t) if baseline is None else baseline
     return float(1 - np.sum((t - y) ** 2) / np.sum((t - b) ** 2))
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.8)
 def raises_on_a_perfect_baseline(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -353,7 +347,7 @@ def raises_on_a_perfect_baseline(
     return 1 - float(np.sum((t - y) ** 2)) / float(np.sum((t - b) ** 2))
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.7)
 def zero_baseline_and_zero_total(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -361,7 +355,7 @@ def zero_baseline_and_zero_total(
     return divides_by_zero(t, y, baseline or None)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.8)
 def array_as_a_condition(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Comparing two arrays gives one answer per entry. A condition needs one for them all."""
     b = np.mean(t) if baseline is None else baseline
@@ -370,7 +364,7 @@ def array_as_a_condition(t: np.ndarray, y: np.ndarray, baseline: float | None = 
     return r_squared(t, y, baseline)
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.85)
 def constant_targets_score_zero(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -380,7 +374,7 @@ def constant_targets_score_zero(
     return float(1 - residual / total) if total else 0.0
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.85)
 def constant_targets_score_one(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -390,7 +384,7 @@ def constant_targets_score_one(
     return float(1 - residual / total) if total else 1.0
 
 
-@mistake("r_squared")
+@mistake("r_squared", worth=0.7)
 def pads_the_denominator(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """A small constant in the denominator swamps tiny data, and is not the rule for a zero one."""
     b = np.mean(t) if baseline is None else baseline
@@ -398,7 +392,7 @@ def pads_the_denominator(t: np.ndarray, y: np.ndarray, baseline: float | None = 
     return float(1 - residual / (total + 1e-12))
 
 
-@mistake("r_squared", subtle=True)
+@mistake("r_squared", subtle=True, worth=0.8)
 def squares_before_centring(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
     """Far from zero, your total is a difference of huge, nearly equal numbers. Can you subtract
     earlier?
@@ -413,21 +407,7 @@ def squares_before_centring(t: np.ndarray, y: np.ndarray, baseline: float | None
     return float(1 - residual / total)
 
 
-@mistake("r_squared", subtle=True)
-def small_total_counts_as_zero(
-    t: np.ndarray, y: np.ndarray, baseline: float | None = None
-) -> float:
-    """You treat targets in tiny units as constant.
-    The special rule is for a total of exactly zero.
-    """
-    b = np.mean(t) if baseline is None else baseline
-    residual, total = np.sum((t - y) ** 2), np.sum((t - b) ** 2)
-    if total < 1e-12:
-        return float(np.array_equal(t, y))
-    return float(1 - residual / total)
-
-
-@mistake("r_squared", subtle=True)
+@mistake("r_squared", subtle=True, worth=0.85)
 def nearly_equal_counts_as_equal(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -441,17 +421,7 @@ def nearly_equal_counts_as_equal(
     return float(1 - residual / total)
 
 
-@mistake("r_squared", subtle=True)
-def tolerances_for_both_sums(t: np.ndarray, y: np.ndarray, baseline: float | None = None) -> float:
-    """You treat small sums of squares as zero. Data in tiny units have small sums too."""
-    b = np.mean(t) if baseline is None else baseline
-    residual, total = np.sum((t - y) ** 2), np.sum((t - b) ** 2)
-    if np.isclose(total, 0):
-        return float(np.isclose(residual, 0))
-    return float(1 - residual / total)
-
-
-@mistake("r_squared", subtle=True)
+@mistake("r_squared", subtle=True, worth=0.85)
 def constant_targets_override_baseline(
     t: np.ndarray, y: np.ndarray, baseline: float | None = None
 ) -> float:
@@ -461,7 +431,7 @@ def constant_targets_override_baseline(
     return r_squared(t, y, baseline)
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.55)
 def plots_against_targets(t: np.ndarray, y: np.ndarray) -> Axes:
     """Your horizontal axis shows the targets, which contain the noise that you are plotting."""
     _, ax = plt.subplots()
@@ -471,7 +441,7 @@ def plots_against_targets(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.55)
 def residual_sign_flipped(t: np.ndarray, y: np.ndarray) -> Axes:
     """Your plot is upside down. A prediction that is too low has a positive residual."""
     _, ax = plt.subplots()
@@ -481,7 +451,7 @@ def residual_sign_flipped(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.5)
 def axes_swapped(t: np.ndarray, y: np.ndarray) -> Axes:
     """Your residuals run along the horizontal axis. They belong on the vertical one."""
     _, ax = plt.subplots()
@@ -491,7 +461,7 @@ def axes_swapped(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.4)
 def plots_against_row_number(t: np.ndarray, y: np.ndarray) -> Axes:
     """Your horizontal axis counts observations. It should show what the model predicted."""
     _, ax = plt.subplots()
@@ -501,7 +471,7 @@ def plots_against_row_number(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.25)
 def plots_targets_not_residuals(t: np.ndarray, y: np.ndarray) -> Axes:
     """Your vertical axis shows the targets. It should show what the model missed."""
     _, ax = plt.subplots()
@@ -511,7 +481,7 @@ def plots_targets_not_residuals(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.5)
 def plots_absolute_residuals(t: np.ndarray, y: np.ndarray) -> Axes:
     """Keep each residual's sign: it shows whether the model is too high or too low."""
     _, ax = plt.subplots()
@@ -521,7 +491,7 @@ def plots_absolute_residuals(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.6)
 def joins_the_points(t: np.ndarray, y: np.ndarray) -> Axes:
     """A line joins your points. Their order means nothing, so leave them unconnected."""
     _, ax = plt.subplots()
@@ -531,7 +501,7 @@ def joins_the_points(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.7)
 def no_zero_line(t: np.ndarray, y: np.ndarray) -> Axes:
     """Add the horizontal line on which a perfect prediction would lie."""
     _, ax = plt.subplots()
@@ -540,7 +510,7 @@ def no_zero_line(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.6)
 def line_at_the_mean_residual(t: np.ndarray, y: np.ndarray) -> Axes:
     """Your line follows the mean residual, which hides a bias. Where would a perfect fit lie?"""
     _, ax = plt.subplots()
@@ -550,7 +520,7 @@ def line_at_the_mean_residual(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
+@mistake("plot_residuals", worth=0.7)
 def unlabelled_axes(t: np.ndarray, y: np.ndarray) -> Axes:
     """A reader cannot tell what your axes show. Label both."""
     _, ax = plt.subplots()
@@ -559,34 +529,14 @@ def unlabelled_axes(t: np.ndarray, y: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_residuals")
-def returns_the_figure(t: np.ndarray, y: np.ndarray) -> object:
-    """You return the whole Figure. The caller needs the Axes that you drew on."""
-    figure, ax = plt.subplots()
-    ax.scatter(y, t - y)
-    ax.axhline(0)
-    ax.set(xlabel="prediction", ylabel="residual")
-    return figure
-
-
-@mistake("plot_residuals")
-def reuses_the_current_axes(t: np.ndarray, y: np.ndarray) -> Axes:
-    """You draw on whichever figure is already open. Each call should start its own."""
-    ax = plt.gca()
-    ax.scatter(y, t - y)
-    ax.axhline(0)
-    ax.set(xlabel="prediction", ylabel="residual")
-    return ax
-
-
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.4)
 def does_not_sort(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """Your groups follow the order of the rows. They should run from low predictions to high."""
     residuals = t - y
     return np.array([np.std(e) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.5)
 def sorts_by_target(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """You order the observations by target.
     Which quantity is on a residual plot's horizontal axis?
@@ -595,7 +545,7 @@ def sorts_by_target(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray
     return np.array([np.std(e) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.4)
 def sorts_the_residuals(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """You order the residuals by their own value. Order them by the prediction that each belongs
     to.
@@ -604,28 +554,28 @@ def sorts_the_residuals(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.nda
     return np.array([np.std(e) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.4)
 def sorts_both_separately(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """Sorting t and y separately pairs each target with another observation's prediction."""
     residuals = np.sort(t) - np.sort(y)
     return np.array([np.std(e) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.4)
 def sorts_only_the_predictions(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """You reorder the predictions and leave the targets behind. Keep each pair together."""
     residuals = t - np.sort(y)
     return np.array([np.std(e) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.7)
 def sorts_descending(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """Your first group holds the highest predictions. It should hold the lowest."""
     residuals = (t - y)[np.argsort(-y)]
     return np.array([np.std(e) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.55)
 def sample_deviation(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """You divide by one less than the group's size.
     The question asks for the population version.
@@ -634,13 +584,13 @@ def sample_deviation(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarra
     return np.array([np.std(e, ddof=1) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.55)
 def variance_per_group(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """These are variances, in squared units. A spread has the units of the target."""
     return residual_spread(t, y, groups) ** 2
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.5)
 def rmse_per_group(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """You measure distance from zero.
     A standard deviation measures it from the group's own mean.
@@ -649,20 +599,20 @@ def rmse_per_group(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     return np.array([np.sqrt(np.mean(e**2)) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.5)
 def spread_of_absolute_residuals(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """Residuals of +3 and −3 are far apart, but you treat them as equal. Keep the signs."""
     residuals = np.abs(t - y)[np.argsort(y)]
     return np.array([np.std(e) for e in np.array_split(residuals, groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.25)
 def spread_of_targets(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """You measure the spread of the targets. Measure that of what the model missed."""
     return np.array([np.std(part) for part in np.array_split(t[np.argsort(y)], groups)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.7)
 def drops_the_remainder(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """When N is not a multiple of the number of groups, you lose the last observations."""
     residuals = (t - y)[np.argsort(y)]
@@ -670,7 +620,7 @@ def drops_the_remainder(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.nda
     return residuals[: size * groups].reshape(groups, size).std(axis=1)
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.6)
 def remainder_in_the_last_group(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """Your last group takes all the spare observations. The first groups should take one each."""
     residuals = (t - y)[np.argsort(y)]
@@ -678,27 +628,21 @@ def remainder_in_the_last_group(t: np.ndarray, y: np.ndarray, groups: int = 3) -
     return np.array([np.std(e) for e in np.split(residuals, cuts)])
 
 
-@mistake("residual_spread")
+@mistake("residual_spread", worth=0.6)
 def needs_equal_groups(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
-    """Your split works only when the groups can all be the same size. They may differ by one."""
+    """Your split needs groups that are all the same size. They may differ by one."""
     residuals = (t - y)[np.argsort(y)]
     return np.array([np.std(e) for e in np.split(residuals, groups)])
 
 
-@mistake("residual_spread")
-def always_three_groups(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
-    """You always make three groups, however many are asked for."""
-    return residual_spread(t, y)
-
-
-@mistake("residual_spread", subtle=True)
+@mistake("residual_spread", subtle=True, worth=0.7)
 def pads_the_variance(t: np.ndarray, y: np.ndarray, groups: int = 3) -> np.ndarray:
     """Tiny spreads come out too large. The root of zero is safe, so it needs no small constant."""
     residuals = (t - y)[np.argsort(y)]
     return np.array([np.sqrt(np.var(e) + 1e-12) for e in np.array_split(residuals, groups)])
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.25)
 def refits_on_the_test_set(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -716,7 +660,7 @@ def refits_on_the_test_set(
     return np.array(train), np.array(test)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.25)
 def fits_on_all_the_data(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -734,7 +678,7 @@ def fits_on_all_the_data(
     return np.array(train), np.array(test)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.55)
 def degree_as_column_count(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -751,7 +695,7 @@ def degree_as_column_count(
     return np.array(train), np.array(test)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.55)
 def one_degree_too_high(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -763,7 +707,7 @@ def one_degree_too_high(
     return complexity_curve(x_train, t_train, x_test, t_test, [d + 1 for d in degrees])
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.5)
 def no_intercept(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -781,7 +725,7 @@ def no_intercept(
     return np.array(train), np.array(test)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.4)
 def weights_in_reverse(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -798,7 +742,7 @@ def weights_in_reverse(
     return np.array(train), np.array(test)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.7)
 def test_error_first(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -811,7 +755,7 @@ def test_error_first(
     return test, train
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.7)
 def one_pair_per_degree(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -823,7 +767,7 @@ def one_pair_per_degree(
     return list(zip(*complexity_curve(x_train, t_train, x_test, t_test, degrees), strict=True))
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.4)
 def stops_after_one_degree(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -835,7 +779,7 @@ def stops_after_one_degree(
     return complexity_curve(x_train, t_train, x_test, t_test, degrees[:1])
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.55)
 def curves_of_rmse(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -848,7 +792,7 @@ def curves_of_rmse(
     return np.sqrt(train), np.sqrt(test)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.55)
 def curves_of_sums(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -861,7 +805,7 @@ def curves_of_sums(
     return train * len(t_train), test * len(t_test)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.55)
 def test_error_over_training_size(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -874,7 +818,7 @@ def test_error_over_training_size(
     return train, test * len(t_test) / len(t_train)
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.7)
 def sorts_the_degrees(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -886,7 +830,7 @@ def sorts_the_degrees(
     return complexity_curve(x_train, t_train, x_test, t_test, sorted(degrees))
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.5)
 def position_as_degree(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -898,7 +842,7 @@ def position_as_degree(
     return complexity_curve(x_train, t_train, x_test, t_test, list(range(len(degrees))))
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.85)
 def drops_repeated_degrees(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -910,7 +854,7 @@ def drops_repeated_degrees(
     return complexity_curve(x_train, t_train, x_test, t_test, list(dict.fromkeys(degrees)))
 
 
-@mistake("complexity_curve")
+@mistake("complexity_curve", worth=0.4)
 def standardises_each_set_separately(
     x_train: np.ndarray,
     t_train: np.ndarray,
@@ -926,7 +870,7 @@ def standardises_each_set_separately(
     return complexity_curve(u_train, t_train, u_test, t_test, degrees)
 
 
-@mistake("complexity_curve", subtle=True)
+@mistake("complexity_curve", subtle=True, worth=0.7)
 def pads_the_normal_equations(
     x_train: np.ndarray,
     t_train: np.ndarray,

@@ -3,7 +3,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from fitgrade.authoring import mistake
 
@@ -17,14 +16,14 @@ def shift_and_scale(
     return (train - mean) / spread, (test - mean) / spread
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.25)
 def scales_test_by_itself(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The test rows are measured against their own statistics. A model only understands inputs on
     the scale that it was trained on."""
     return standardize(train, train)[0], standardize(test, test)[0]
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.4)
 def pools_train_and_test(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The test rows influence the mean and the spread. Nothing about them may leak into
     training."""
@@ -32,46 +31,46 @@ def pools_train_and_test(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarra
     return shift_and_scale(train, test, both.mean(axis=0), both.std(axis=0))
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.55)
 def sample_standard_deviation(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """This is the sample standard deviation. What does the population one divide by?"""
     return shift_and_scale(train, test, train.mean(axis=0), train.std(axis=0, ddof=1))
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.5)
 def divides_by_the_variance(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The result should have no units. Which measure of spread has the same units as the column?"""
     return shift_and_scale(train, test, train.mean(axis=0), train.var(axis=0))
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.4)
 def one_mean_for_all_columns(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The statistics are taken over the whole matrix. Each column needs its own."""
     return shift_and_scale(train, test, train.mean(), train.std())
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.8)
 def divides_by_zero_spread(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A constant column has no spread to divide by. What should happen to it?"""
     mean, spread = train.mean(axis=0), train.std(axis=0)
     return (train - mean) / spread, (test - mean) / spread
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.7)
 def pads_the_spread(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A small number added to the spread distorts small data, and blows up the test values of a
     constant column. Treat that column as a case of its own."""
     return shift_and_scale(train, test, train.mean(axis=0), train.std(axis=0) + 1e-8)
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.7)
 def pads_the_spread_slightly(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """However small, a number added to the spread blows up the test values of a constant column.
     Treat that column as a case of its own."""
     return shift_and_scale(train, test, train.mean(axis=0), train.std(axis=0) + 1e-12)
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.7)
 def small_counts_as_constant(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A column of tiny values is being taken for a constant one. Small is a matter of units."""
     spread = train.std(axis=0)
@@ -79,7 +78,7 @@ def small_counts_as_constant(train: np.ndarray, test: np.ndarray) -> tuple[np.nd
     return shift_and_scale(train, test, train.mean(axis=0), spread)
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.8)
 def zeroes_constant_columns(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A column that is constant in training can still vary in the test rows, and those differences
     should survive the shift."""
@@ -88,27 +87,27 @@ def zeroes_constant_columns(train: np.ndarray, test: np.ndarray) -> tuple[np.nda
     return new_train, new_test
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.8)
 def skips_constant_columns(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A constant column is not scaled, but it is still shifted."""
     spread = train.std(axis=0)
     return shift_and_scale(train, test, np.where(spread == 0, 0, train.mean(axis=0)), spread)
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.4)
 def never_shifts(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The columns are scaled but not centred. What should the mean of a training column be?"""
     return shift_and_scale(train, test, np.zeros(train.shape[1]), train.std(axis=0))
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.4)
 def never_scales(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The columns are centred but keep their units. What should the spread of a training column
     be?"""
     return train - train.mean(axis=0), test - train.mean(axis=0)
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.4)
 def scales_only_the_mean(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Only the mean is divided by the spread. Which comes first, subtraction or division?"""
     mean, spread = train.mean(axis=0), train.std(axis=0)
@@ -116,7 +115,7 @@ def scales_only_the_mean(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarra
     return train - mean / spread, test - mean / spread
 
 
-@mistake("standardize")
+@mistake("standardize", worth=0.4)
 def statistics_after_rescaling(
     train: np.ndarray, test: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -126,7 +125,7 @@ def statistics_after_rescaling(
     return standardize(train, test)
 
 
-@mistake("standardize", subtle=True)
+@mistake("standardize", subtle=True, worth=0.7)
 def fixed_threshold_for_constant(
     train: np.ndarray, test: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -136,7 +135,7 @@ def fixed_threshold_for_constant(
     return shift_and_scale(train, test, train.mean(axis=0), spread)
 
 
-@mistake("standardize", subtle=True)
+@mistake("standardize", subtle=True, worth=0.7)
 def close_counts_as_constant(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A column that varies little beside its size is being taken for a constant one. Only a column
     whose entries are all equal is constant."""
@@ -145,7 +144,7 @@ def close_counts_as_constant(train: np.ndarray, test: np.ndarray) -> tuple[np.nd
     return shift_and_scale(train, test, train.mean(axis=0), spread)
 
 
-@mistake("standardize", subtle=True)
+@mistake("standardize", subtle=True, worth=0.8)
 def compares_columns_with_each_other(
     train: np.ndarray, test: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -155,7 +154,7 @@ def compares_columns_with_each_other(
     return shift_and_scale(train, test, train.mean(axis=0), spread)
 
 
-@mistake("ridge")
+@mistake("ridge", worth=0.55)
 def averages_the_loss(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """Your penalty acts N times too strongly. The data term here is a sum over the observations,
     not a mean."""
@@ -163,54 +162,19 @@ def averages_the_loss(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     return np.linalg.solve(Phi.T @ Phi / N + lam * np.eye(M), Phi.T @ t / N)
 
 
-@mistake("ridge")
-def averages_the_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
-    """Your penalty acts N times too weakly. The number of observations appears nowhere in the
-    objective."""
-    return ridge(Phi, t, lam / len(t))
-
-
-@mistake("ridge")
-def doubles_the_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
-    """Your penalty acts twice too strongly. What happens to the half in front of it when you
-    differentiate?"""
-    return ridge(Phi, t, 2 * lam)
-
-
-@mistake("ridge")
-def halves_the_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
-    """Your penalty acts half as strongly as it should. Both terms carry a half: does either keep it
-    in the gradient?"""
-    return ridge(Phi, t, lam / 2)
-
-
-@mistake("ridge")
-def squares_the_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
-    """Your penalty acts as λ². If you stack extra rows under Φ, remember that their errors get
-    squared."""
-    return ridge(Phi, t, lam**2)
-
-
-@mistake("ridge")
-def takes_the_root_of_the_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
-    """Your penalty acts as √λ. That root belongs in rows stacked under Φ, and not in the normal
-    equations."""
-    return ridge(Phi, t, np.sqrt(lam))
-
-
-@mistake("ridge")
+@mistake("ridge", worth=0.4)
 def adds_lambda_everywhere(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """λ is being added to every entry of ΦᵀΦ. Which entries does the penalty touch?"""
     return np.linalg.solve(Phi.T @ Phi + lam, Phi.T @ t)
 
 
-@mistake("ridge")
+@mistake("ridge", worth=0.5)
 def subtracts_the_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """Your penalty rewards large weights. Check its sign in the gradient."""
     return np.linalg.solve(Phi.T @ Phi - lam * np.eye(Phi.shape[1]), Phi.T @ t)
 
 
-@mistake("ridge")
+@mistake("ridge", worth=0.55)
 def spares_the_first_weight(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """The first weight escapes the penalty. This function treats every column alike, even a column
     of ones."""
@@ -219,27 +183,27 @@ def spares_the_first_weight(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.nd
     return np.linalg.solve(Phi.T @ Phi + penalty, Phi.T @ t)
 
 
-@mistake("ridge")
+@mistake("ridge", worth=0.4)
 def identity_of_size_n(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
-    """This works only where Φ is square. Is there one penalty per observation, or one per
+    """This needs a square Φ. Is there one penalty per observation, or one per
     weight?"""
     return np.linalg.solve(Phi.T @ Phi + lam * np.eye(len(Phi)), Phi.T @ t)
 
 
-@mistake("ridge")
+@mistake("ridge", worth=0.4)
 def penalty_outside_the_inverse(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """The penalty is added after inverting. It is part of the matrix of the linear system."""
     return (np.linalg.pinv(Phi.T @ Phi) + lam * np.eye(Phi.shape[1])) @ Phi.T @ t
 
 
-@mistake("ridge")
+@mistake("ridge", worth=0.25)
 def shrinks_least_squares_evenly(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """Every least-squares weight is shrunk by one factor. That is ridge only where the columns are
     orthonormal."""
     return np.linalg.lstsq(Phi, t, rcond=None)[0] / (1 + lam)
 
 
-@mistake("ridge")
+@mistake("ridge", worth=0.5)
 def centres_the_data(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """These are the weights for centred data. This function has no separate bias: take Φ and t as
     they come."""
@@ -247,14 +211,14 @@ def centres_the_data(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     return np.linalg.pinv(centred.T @ centred + lam * np.eye(Phi.shape[1])) @ centred.T @ t
 
 
-@mistake("ridge", subtle=True)
+@mistake("ridge", subtle=True, worth=0.7)
 def adds_a_safety_margin(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """The penalty is padded by a fixed small number, or raised to one. For tiny data that number
     outweighs everything else."""
     return ridge(Phi, t, lam + 1e-12)
 
 
-@mistake("ridge", subtle=True)
+@mistake("ridge", subtle=True, worth=0.8)
 def drops_a_small_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """A small λ is treated as zero. Small compared with what?"""
     if lam < 1e-12:
@@ -262,7 +226,7 @@ def drops_a_small_penalty(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndar
     return ridge(Phi, t, lam)
 
 
-@mistake("ridge", subtle=True)
+@mistake("ridge", subtle=True, worth=0.8)
 def divides_by_singular_values(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """A column of zeros gives NaN. Do you divide by something that can be zero, such as a singular
     value?"""
@@ -270,26 +234,26 @@ def divides_by_singular_values(Phi: np.ndarray, t: np.ndarray, lam: float) -> np
     return (s**2 / (s**2 + lam) * (U.T @ t / s)) @ Vt
 
 
-@mistake("ridge", subtle=True)
+@mistake("ridge", subtle=True, worth=0.6)
 def truncates_weak_directions(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """Directions in which Φ is weak are thrown away. Ridge shrinks them, and keeps them all."""
     system = Phi.T @ Phi + lam * np.eye(Phi.shape[1])
     return np.linalg.pinv(system, 1e-6) @ Phi.T @ t
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.7)
 def sorts_the_penalties(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """The rows are in ascending order of λ. Each should sit where its λ was given."""
     return ridge_path(Phi, t, np.sort(lambdas))
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.7)
 def starts_from_the_strongest(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """The rows are in descending order of λ. Each should sit where its λ was given."""
     return ridge_path(Phi, t, np.sort(lambdas)[::-1])
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.4)
 def accumulates_the_penalties(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """Each row also feels the penalties of the rows before it. Is one matrix being changed again
     and again?"""
@@ -300,7 +264,7 @@ def accumulates_the_penalties(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarra
     return np.array(rows)
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.4)
 def repeats_the_last_row(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """Every row holds the weights of the last λ. Do the rows share one array, or does each step
     overwrite them all?"""
@@ -311,19 +275,19 @@ def repeats_the_last_row(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) ->
     return np.array(rows)
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.4)
 def returns_inside_the_loop(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """Only the first λ gets a row. When does your function return?"""
     return np.array([ridge(Phi, t, lambdas[0])])
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.4)
 def keeps_only_the_last_weights(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """These are the weights for the last λ alone. Where do the earlier ones go?"""
     return ridge(Phi, t, lambdas[-1])
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.4)
 def penalty_is_the_index(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """Row i is fitted with a penalty of i, its position, rather than the value found there."""
     return np.array(
@@ -334,50 +298,36 @@ def penalty_is_the_index(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) ->
     )
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.7)
 def joins_the_rows_end_to_end(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """The weights are joined into one long vector. Each λ should have a row of its own."""
     return np.concatenate([ridge(Phi, t, lam) for lam in lambdas])
 
 
-@mistake("ridge_path")
-def squeezes_the_path(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
-    """An axis of length 1 has been dropped. A path has two axes, even for one λ or one weight."""
-    return np.squeeze(ridge_path(Phi, t, lambdas))
-
-
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.5)
 def singular_values_not_squared(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """λ is weighed against the singular values of Φ. What are the eigenvalues of ΦᵀΦ?"""
     U, s, Vt = np.linalg.svd(Phi, full_matrices=False)
     return (U.T @ t / (s + lambdas[:, None])) @ Vt
 
 
-@mistake("ridge_path")
+@mistake("ridge_path", worth=0.4)
 def shrinks_the_projected_targets(
     Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray
 ) -> np.ndarray:
-    """The shrinking factors are right, but what they multiply is not the least-squares coefficient.
+    """What your shrinking factors multiply is not the least-squares coefficient.
     Count the powers of each singular value."""
     U, s, Vt = np.linalg.svd(Phi, full_matrices=False)
     return (s**2 * (U.T @ t) / (s**2 + lambdas[:, None])) @ Vt
 
 
-@mistake("ridge_path")
-def averages_the_loss_along_the_path(
-    Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray
-) -> np.ndarray:
-    """Each penalty acts N times too strongly. The data term is a sum, not a mean."""
-    return ridge_path(Phi, t, len(t) * lambdas)
-
-
-@mistake("ridge_path", subtle=True)
+@mistake("ridge_path", subtle=True, worth=0.85)
 def merges_repeated_penalties(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
     """A λ that is given twice should get two rows."""
     return np.array(list({lam: ridge(Phi, t, lam) for lam in lambdas}.values()))
 
 
-@mistake("ridge_path", subtle=True)
+@mistake("ridge_path", subtle=True, worth=0.8)
 def divides_by_singular_values_along_the_path(
     Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray
 ) -> np.ndarray:
@@ -387,13 +337,7 @@ def divides_by_singular_values_along_the_path(
     return (s**2 / (s**2 + lambdas[:, None]) * (U.T @ t / s)) @ Vt
 
 
-@mistake("ridge_path", subtle=True)
-def floors_the_penalties(Phi: np.ndarray, t: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
-    """Very small penalties are being raised to a floor. For tiny data that floor is enormous."""
-    return ridge_path(Phi, t, np.maximum(lambdas, 1e-15))
-
-
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.5)
 class PenalisesTheBias(RidgeRegression):
     """The bias is being shrunk along with the weights. It should cost nothing."""
 
@@ -406,7 +350,7 @@ class PenalisesTheBias(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class FitsBeforeCentring(RidgeRegression):
     """The weights are fitted as if there were no bias, so they have already tried to do its job.
     Which data should they be fitted on?"""
@@ -417,7 +361,7 @@ class FitsBeforeCentring(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class CentresOnlyTheTargets(RidgeRegression):
     """The targets are centred but the inputs are not. Substitute the best bias into the objective,
     and see what it does to each."""
@@ -428,7 +372,7 @@ class CentresOnlyTheTargets(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class CentresByOneMean(RidgeRegression):
     """All of X is shifted by a single number. Each column has a mean of its own."""
 
@@ -441,7 +385,7 @@ class CentresByOneMean(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class UsesOneMeanThroughout(CentresByOneMean):
     """All of X is shifted by a single number. Each column has a mean of its own."""
 
@@ -452,7 +396,7 @@ class UsesOneMeanThroughout(CentresByOneMean):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class BiasIsTheMeanTarget(RidgeRegression):
     """The mean target is the bias for centred inputs, but predict receives inputs as they come."""
 
@@ -463,7 +407,7 @@ class BiasIsTheMeanTarget(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class BiasIsASquaredError(RidgeRegression):
     """Your bias is a mean squared error, which can never be negative. The residuals need their
     signs."""
@@ -475,9 +419,9 @@ class BiasIsASquaredError(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.5)
 class BiasAddsTheMeanPrediction(RidgeRegression):
-    """The weights are right, but the fit misses the point of means. Check the signs in the bias."""
+    """The fit misses the point of means. Check the signs in the bias."""
 
     def fit(self, X: np.ndarray, t: np.ndarray) -> "BiasAddsTheMeanPrediction":
         super().fit(X, t)
@@ -486,7 +430,7 @@ class BiasAddsTheMeanPrediction(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class BiasFromCentredData(RidgeRegression):
     """The bias comes out as zero, as it does for centred data. It needs the means from before
     centring."""
@@ -498,7 +442,7 @@ class BiasFromCentredData(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.55)
 class AlwaysFitsABias(RidgeRegression):
     """A bias is fitted even with fit_bias=False."""
 
@@ -506,7 +450,7 @@ class AlwaysFitsABias(RidgeRegression):
         super().__init__(tau)
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.6)
 class CentresWithoutABias(RidgeRegression):
     """With fit_bias=False the weights still come from centred data. Centring is only valid where a
     bias makes up for it."""
@@ -517,7 +461,7 @@ class CentresWithoutABias(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.7)
 class FitReturnsNothing(RidgeRegression):
     """fit should hand back the model itself, so that a call to predict can follow on the same
     line."""
@@ -526,15 +470,15 @@ class FitReturnsNothing(RidgeRegression):
         super().fit(X, t)
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.4)
 class PredictsWithoutTheBias(RidgeRegression):
-    """The fit is right, but the predictions leave the bias out."""
+    """The predictions leave the bias out."""
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return X @ self.w
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.8)
 class PredictsFromAPrivateCopy(RidgeRegression):
     """Assigning to bias changes no prediction. Does predict read that attribute, or something else
     stored during the fit?"""
@@ -548,7 +492,7 @@ class PredictsFromAPrivateCopy(RidgeRegression):
         return np.column_stack([X, np.ones(len(X))]) @ self.theta
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.6)
 class KeepsTheBiasInW(RidgeRegression):
     """w has one entry too many. It holds a weight per feature, and the bias lives apart."""
 
@@ -562,7 +506,7 @@ class KeepsTheBiasInW(RidgeRegression):
         return X @ self.w[-X.shape[1] :] + self.bias
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.6)
 class KeepsTheBiasLastInW(RidgeRegression):
     """w has one entry too many. It holds a weight per feature, and the bias lives apart."""
 
@@ -576,7 +520,7 @@ class KeepsTheBiasLastInW(RidgeRegression):
         return X @ self.w[: X.shape[1]] + self.bias
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.6)
 class HasNoBiasByDefault(RidgeRegression):
     """The model has no bias, although fit_bias was left at its default. What should that default
     be, and does fit act on it?"""
@@ -585,7 +529,7 @@ class HasNoBiasByDefault(RidgeRegression):
         super().__init__(tau, fit_bias)
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.55)
 class AveragesTheDataTerm(RidgeRegression):
     """τ acts N times too strongly. The data term is a sum over the observations, not a mean."""
 
@@ -595,7 +539,7 @@ class AveragesTheDataTerm(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.5)
 class StandardisesInside(RidgeRegression):
     """The penalty is applied to rescaled columns. This class takes X in the units that it is
     given."""
@@ -607,7 +551,7 @@ class StandardisesInside(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression")
+@mistake("RidgeRegression", worth=0.7)
 class RemembersEarlierData(RidgeRegression):
     """A second fit still depends on the data of the first. It should start afresh."""
 
@@ -622,7 +566,7 @@ class RemembersEarlierData(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression", subtle=True)
+@mistake("RidgeRegression", subtle=True, worth=0.85)
 class AddsTheBiasOnlyIfFitted(RidgeRegression):
     """With fit_bias=False, a bias assigned by hand is ignored. predict has one formula for every
     model."""
@@ -631,7 +575,7 @@ class AddsTheBiasOnlyIfFitted(RidgeRegression):
         return X @ self.w + self.bias if self.fit_bias else X @ self.w
 
 
-@mistake("RidgeRegression", subtle=True)
+@mistake("RidgeRegression", subtle=True, worth=0.85)
 class KeepsAnAssignedBias(RidgeRegression):
     """With fit_bias=False, a bias assigned by hand survives the next fit. Every fit sets both w and
     bias."""
@@ -648,7 +592,7 @@ class KeepsAnAssignedBias(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression", subtle=True)
+@mistake("RidgeRegression", subtle=True, worth=0.7)
 class SharesItsWeights(RidgeRegression):
     """Fitting one model changes another. Do the weights belong to the instance, or to something
     that all instances share?"""
@@ -659,7 +603,7 @@ class SharesItsWeights(RidgeRegression):
         return self
 
 
-@mistake("RidgeRegression", subtle=True)
+@mistake("RidgeRegression", subtle=True, worth=0.8)
 class ZeroMeansDefault(RidgeRegression):
     """τ = 0 is replaced by another value. Zero is a valid penalty, although Python counts it as
     false."""
@@ -668,7 +612,7 @@ class ZeroMeansDefault(RidgeRegression):
         super().__init__(tau or 1.0, fit_bias)
 
 
-@mistake("RidgeRegression", subtle=True)
+@mistake("RidgeRegression", subtle=True, worth=0.7)
 class ZeroMeansTiny(RidgeRegression):
     """τ = 0 is replaced by a small penalty, and for tiny data it is not small at all."""
 
@@ -676,7 +620,7 @@ class ZeroMeansTiny(RidgeRegression):
         super().__init__(tau or 1e-10, fit_bias)
 
 
-@mistake("RidgeRegression", subtle=True)
+@mistake("RidgeRegression", subtle=True, worth=0.7)
 class FloorsTau(RidgeRegression):
     """A very small τ is being raised to a floor. For tiny data that floor is enormous."""
 
@@ -684,7 +628,7 @@ class FloorsTau(RidgeRegression):
         super().__init__(max(tau, 1e-14), fit_bias)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.55)
 class DropsFitBias(RidgeRegression):
     """fit_bias is accepted and then lost: this model always has a bias."""
 
@@ -692,7 +636,7 @@ class DropsFitBias(RidgeRegression):
         super().__init__(0.0)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.4)
 class NeverFitsABias(RidgeRegression):
     """The fit goes through the origin even where a bias is asked for."""
 
@@ -700,7 +644,7 @@ class NeverFitsABias(RidgeRegression):
         super().__init__(0.0, fit_bias=False)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.4)
 class PassesFitBiasAsTau(RidgeRegression):
     """The model is penalised with τ = 1 when fit_bias is true. Which parameter of the parent class
     receives fit_bias?"""
@@ -709,7 +653,7 @@ class PassesFitBiasAsTau(RidgeRegression):
         super().__init__(fit_bias)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.4)
 class SwapsTheArguments(RidgeRegression):
     """There is never a bias, and asking for one switches on a penalty. Check the order of the
     parent's parameters."""
@@ -718,7 +662,7 @@ class SwapsTheArguments(RidgeRegression):
         super().__init__(fit_bias, False)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.4)
 class KeepsAPenalty(RidgeRegression):
     """The weights are shrunk, as with τ = 1. Least squares has no penalty."""
 
@@ -726,7 +670,7 @@ class KeepsAPenalty(RidgeRegression):
         super().__init__(1.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.6)
 class BiasOffByDefault(RidgeRegression):
     """The model has no bias unless it is asked for one. What is the default of fit_bias?"""
 
@@ -734,7 +678,7 @@ class BiasOffByDefault(RidgeRegression):
         super().__init__(0.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.4)
 class TakesTheMeanResidualAfterwards(RidgeRegression):
     """The weights are fitted through the origin, and a bias is added afterwards. The two must be
     found together."""
@@ -748,7 +692,7 @@ class TakesTheMeanResidualAfterwards(RidgeRegression):
         return self
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.8)
 class IgnoresAnAssignedBias:
     """Assigning to bias changes no prediction. Does predict read that attribute, or something else
     stored during the fit?"""
@@ -765,16 +709,7 @@ class IgnoresAnAssignedBias:
         return self.inner.predict(X)
 
 
-@mistake("LeastSquaresRegression")
-class ReturnsNoModel(FitReturnsNothing):
-    """fit should hand back the model itself, so that a call to predict can follow on the same
-    line."""
-
-    def __init__(self, fit_bias: bool = True) -> None:
-        super().__init__(0.0, fit_bias)
-
-
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.4)
 class TakesTheMeanTargetAsBias(BiasIsTheMeanTarget):
     """The mean target is the bias for centred inputs, but predict receives inputs as they come."""
 
@@ -782,15 +717,15 @@ class TakesTheMeanTargetAsBias(BiasIsTheMeanTarget):
         super().__init__(0.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.4)
 class LeavesTheBiasOutOfPredictions(PredictsWithoutTheBias):
-    """The fit is right, but the predictions leave the bias out."""
+    """The predictions leave the bias out."""
 
     def __init__(self, fit_bias: bool = True) -> None:
         super().__init__(0.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.6)
 class StartsWWithTheBias(KeepsTheBiasInW):
     """w has one entry too many. It holds a weight per feature, and the bias lives apart."""
 
@@ -798,7 +733,7 @@ class StartsWWithTheBias(KeepsTheBiasInW):
         super().__init__(0.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression")
+@mistake("LeastSquaresRegression", worth=0.6)
 class EndsWWithTheBias(KeepsTheBiasLastInW):
     """w has one entry too many. It holds a weight per feature, and the bias lives apart."""
 
@@ -806,7 +741,7 @@ class EndsWWithTheBias(KeepsTheBiasLastInW):
         super().__init__(0.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression", subtle=True)
+@mistake("LeastSquaresRegression", subtle=True, worth=0.85)
 class PredictsWithABiasOnlyIfFitted(AddsTheBiasOnlyIfFitted):
     """With fit_bias=False, a bias assigned by hand is ignored. predict has one formula for every
     model."""
@@ -815,7 +750,7 @@ class PredictsWithABiasOnlyIfFitted(AddsTheBiasOnlyIfFitted):
         super().__init__(0.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression", subtle=True)
+@mistake("LeastSquaresRegression", subtle=True, worth=0.85)
 class LetsAnAssignedBiasSurvive(KeepsAnAssignedBias):
     """With fit_bias=False, a bias assigned by hand survives the next fit. Every fit sets both w and
     bias."""
@@ -824,7 +759,7 @@ class LetsAnAssignedBiasSurvive(KeepsAnAssignedBias):
         super().__init__(0.0, fit_bias)
 
 
-@mistake("LeastSquaresRegression", subtle=True)
+@mistake("LeastSquaresRegression", subtle=True, worth=0.7)
 class KeepsATinyPenalty(RidgeRegression):
     """A tiny penalty remains, and for tiny data it is not tiny at all. Least squares has none."""
 
@@ -838,7 +773,7 @@ def residuals(
     return np.array([t - RidgeRegression(lam).fit(X_fit, t_fit).predict(X) for lam in lambdas])
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.6)
 def returns_the_index(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -851,7 +786,7 @@ def returns_the_index(
     return int(np.mean(e**2, axis=1).argmin())
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.4)
 def returns_the_error(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -864,7 +799,7 @@ def returns_the_error(
     return np.mean(e**2, axis=1).min()
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.4)
 def picks_the_worst(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -877,7 +812,7 @@ def picks_the_worst(
     return lambdas[np.mean(e**2, axis=1).argmax()]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.25)
 def always_the_weakest_penalty(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -890,7 +825,7 @@ def always_the_weakest_penalty(
     return select_lambda(X_train, t_train, X_train, t_train, lambdas)
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.25)
 def fits_on_both_sets(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -903,7 +838,7 @@ def fits_on_both_sets(
     return select_lambda(X, t, X_val, t_val, lambdas)
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.55)
 def selects_without_a_bias(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -916,7 +851,7 @@ def selects_without_a_bias(
     return lambdas[np.mean((t_val - Y) ** 2, axis=1).argmin()]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.55)
 def selects_with_a_penalised_bias(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -930,7 +865,7 @@ def selects_with_a_penalised_bias(
     return lambdas[np.mean((t_val - Y) ** 2, axis=1).argmin()]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.5)
 def standardises_first(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -944,7 +879,7 @@ def standardises_first(
     return select_lambda(X_train, t_train, X_val, t_val, lambdas)
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.4)
 def scores_with_the_penalty(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -961,7 +896,7 @@ def scores_with_the_penalty(
     return lambdas[np.argmin(scores)]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.4)
 def adds_the_penalty_to_the_mean(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -978,7 +913,7 @@ def adds_the_penalty_to_the_mean(
     return lambdas[np.argmin(scores)]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.55)
 def scores_absolute_errors(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -991,7 +926,7 @@ def scores_absolute_errors(
     return lambdas[np.abs(e).mean(axis=1).argmin()]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.4)
 def squares_the_mean_residual(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1004,7 +939,7 @@ def squares_the_mean_residual(
     return lambdas[(e.mean(axis=1) ** 2).argmin()]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.25)
 def keeps_the_last_candidate(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1016,7 +951,7 @@ def keeps_the_last_candidate(
     return lambdas[-1]
 
 
-@mistake("select_lambda")
+@mistake("select_lambda", worth=0.5)
 def indexes_the_unsorted_list(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1029,7 +964,7 @@ def indexes_the_unsorted_list(
     return lambdas[np.mean(e**2, axis=1).argmin()]
 
 
-@mistake("select_lambda", subtle=True)
+@mistake("select_lambda", subtle=True, worth=0.6)
 def scores_the_residual_variance(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1042,7 +977,7 @@ def scores_the_residual_variance(
     return lambdas[e.var(axis=1).argmin()]
 
 
-@mistake("select_lambda", subtle=True)
+@mistake("select_lambda", subtle=True, worth=0.6)
 def stops_at_the_first_rise(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1058,7 +993,7 @@ def stops_at_the_first_rise(
     return lambdas[rises[0] if len(rises) else -1]
 
 
-@mistake("select_lambda", subtle=True)
+@mistake("select_lambda", subtle=True, worth=0.85)
 def starts_from_a_large_number(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1076,7 +1011,7 @@ def starts_from_a_large_number(
     return best
 
 
-@mistake("select_lambda", subtle=True)
+@mistake("select_lambda", subtle=True, worth=0.7)
 def small_errors_count_as_ties(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1090,7 +1025,7 @@ def small_errors_count_as_ties(
     return lambdas[np.mean(e**2, axis=1).round(12).argmin()]
 
 
-@mistake("select_lambda", subtle=True)
+@mistake("select_lambda", subtle=True, worth=0.85)
 def skips_a_zero_penalty(
     X_train: np.ndarray,
     t_train: np.ndarray,
@@ -1102,7 +1037,7 @@ def skips_a_zero_penalty(
     return select_lambda(X_train, t_train, X_val, t_val, lambdas[lambdas > 0])
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.55)
 def linear_penalty_axis(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """The penalties span orders of magnitude, and a linear axis crowds most of them into one
     corner."""
@@ -1111,7 +1046,7 @@ def linear_penalty_axis(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.6)
 def plots_the_logarithm(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """The x values are logarithms of λ. Plot λ itself, and let the axis do the spacing."""
     _, ax = plt.subplots()
@@ -1120,7 +1055,7 @@ def plots_the_logarithm(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.6)
 def logarithmic_weight_axis(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """Weights can be negative or zero, and a logarithmic y axis cannot show those."""
     ax = plot_path(lambdas, coefs)
@@ -1128,7 +1063,7 @@ def logarithmic_weight_axis(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.7)
 def leaves_the_axes_unlabelled(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """A reader cannot tell what the axes show. Label both."""
     _, ax = plt.subplots()
@@ -1136,7 +1071,7 @@ def leaves_the_axes_unlabelled(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.8)
 def labels_only_the_x_axis(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """A reader cannot tell what the heights of the lines mean. Label the y axis too."""
     ax = plot_path(lambdas, coefs)
@@ -1144,16 +1079,7 @@ def labels_only_the_x_axis(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_path")
-def returns_the_figure(lambdas: np.ndarray, coefs: np.ndarray) -> Figure:
-    """This is the Figure. The question asks for the Axes inside it, which holds the lines."""
-    fig, ax = plt.subplots()
-    ax.semilogx(lambdas, coefs)
-    ax.set(xlabel="λ", ylabel="weight")
-    return fig
-
-
-@mistake("plot_path")
+@mistake("plot_path", worth=0.4)
 def one_line_per_row(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """Each row of coefs is being drawn as a line. A row belongs to one λ, and a line should follow
     one weight."""
@@ -1164,7 +1090,7 @@ def one_line_per_row(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.4)
 def plots_against_position(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """The x values are positions in the list, and not the penalties found there."""
     _, ax = plt.subplots()
@@ -1173,19 +1099,19 @@ def plots_against_position(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     return ax
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.5)
 def sorts_only_the_penalties(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """The penalties are sorted, but the rows of coefs have not moved with them."""
     return plot_path(np.sort(lambdas), coefs)
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.55)
 def plots_magnitudes(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """The weights have lost their signs."""
     return plot_path(lambdas, np.abs(coefs))
 
 
-@mistake("plot_path")
+@mistake("plot_path", worth=0.6)
 def leaves_out_the_first_weight(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
     """The first weight has no line. Every column of coefs needs one."""
     _, ax = plt.subplots()
@@ -1193,12 +1119,3 @@ def leaves_out_the_first_weight(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
         ax.plot(lambdas, coefs[:, j])
     ax.set(xscale="log", xlabel="λ", ylabel="weight")
     return ax
-
-
-@mistake("plot_path")
-def draws_on_the_current_figure(lambdas: np.ndarray, coefs: np.ndarray) -> Axes:
-    """The lines go onto a figure that is already open. Each call should start a new one."""
-    plt.semilogx(lambdas, coefs)
-    plt.xlabel("λ")
-    plt.ylabel("weight")
-    return plt.gca()

@@ -211,7 +211,7 @@ def test_a_mutant_that_slips_through_is_reported(tmp_path):
         ((SOLUTION, "def softmax", "def soft"), "questions.py:11: define `softmax` in"),
         ((SOLUTION, "z.max()", "z.most()"), "solution.py:4: the reference fails on the case"),
         (
-            (MISTAKES, '@mistake("softmax")', '@mistake("soft")'),
+            (MISTAKES, '@mistake("softmax", w', '@mistake("soft", w'),
             "mistakes.py:9: there is no question",
         ),
         ((NOTEBOOK, "def softmax", "def soft"), "notebook.md:1: add an untagged code cell"),

@@ -8,6 +8,7 @@ import nbformat
 import pytest
 from support import IDS, grade, kit, otter_scores
 
+from fitgrade import MODEL_ANSWERS_FILE
 from fitgrade.release.bundle.assemble import notebook_bytes
 from fitgrade.release.bundle.kernel import Kernel
 from fitgrade.release.bundle.leaks import refuse_leaks
@@ -45,6 +46,8 @@ def test_every_alternative_and_mistake_is_graded_as_verified(id, tmp_path):
         assert is_full == (variant.hint is None), variant.name
         named = graded.mistakes(variant.name).get(variant.question)
         assert named == (variant.name if variant.hint else None)
+        others = {q: s for q, s in graded.scores(variant.name).items() if q != variant.question}
+        assert others.items() <= own.points.items(), variant.name
 
 
 def test_stock_otter_agrees(id, released, tmp_path):
@@ -61,8 +64,15 @@ def test_stock_otter_agrees(id, released, tmp_path):
         tmp_path / "partly.ipynb",
     ]
     graded = grade(zip_path, *notebooks, out=tmp_path / "out")
+    by_cases = grade(
+        own.write_zip(tmp_path / "a.zip", partial_credit=False), *notebooks, out=tmp_path / "cases"
+    )
     for notebook in notebooks:
-        assert otter_scores(zip_path, notebook, tmp_path / "otter") == graded.scores(notebook.stem)
+        otter = otter_scores(zip_path, notebook, tmp_path / "otter")
+        assert otter == by_cases.scores(notebook.stem)
+        for name, score in graded.scores(notebook.stem).items():
+            is_carried = notebook.stem == "partly" and name not in mistaken
+            assert (score == own.points[name]) == (otter[name] == own.points[name] or is_carried)
     assert graded.scores("solution") == own.points
     assert not any(graded.scores(id).values())
     assert 0 < sum(graded.scores("partly").values()) < sum(own.points.values())
@@ -71,11 +81,13 @@ def test_stock_otter_agrees(id, released, tmp_path):
 def test_the_release_keeps_its_secrets(id, released):
     own, dist = kit(id), released(id)
     with zipfile.ZipFile(dist / f"instructor/{id}/autograder.zip") as archive:
-        everything = b"\n".join(map(archive.read, archive.namelist())).decode()
+        everything = b"\n".join(
+            archive.read(name) for name in archive.namelist() if name != MODEL_ANSWERS_FILE
+        ).decode()
     for name in own.points:
         assert own.authored.source.definitions[name].text not in everything
     tests = "".join(path.read_text() for path in (dist / f"student/{id}/tests").iterdir())
-    assert not re.search(r'hidden=True|"hidden": true', tests)
+    assert not re.search(r'hidden=True|"hidden": true|"worth": \d', tests)
     assert re.search(r"hidden=True", everything) and re.search(r'"hidden": true', everything)
 
 

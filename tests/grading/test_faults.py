@@ -247,7 +247,9 @@ def graded(ridge, tmp_path_factory):
         (folder / name).mkdir()
     for name, fault in FAULTS.items():
         (folder / "class" / f"{name}.ipynb").write_bytes(ridge.solution(**fault.notebook))
-    zip_path = ridge.write_zip(folder / "autograder.zip", limits=Limits(seconds=1))
+    zip_path = ridge.write_zip(
+        folder / "autograder.zip", limits=Limits(seconds=1), partial_credit=False
+    )
     environment = os.environ | {"TMPDIR": str(folder / "tmp")}
     return grade(zip_path, folder / "class", out=folder / "out", prefix=OUTER_CAP, env=environment)
 

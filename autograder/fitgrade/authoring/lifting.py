@@ -113,6 +113,17 @@ class ReferenceSource:
         imports = [line for bound, line in self._imports.items() if bound in behind]
         return imports, [defined for defined in self.definitions if defined in behind]
 
+    def self_contained(self, name: str) -> str:
+        """Source that defines a model answer with all that it uses, other answers included."""
+        behind = reachable(
+            [name], lambda found: self._used_by(found) if found in self.definitions else ()
+        )
+        imports = [line for bound, line in self._imports.items() if bound in behind]
+        definitions = (
+            found.node for defined, found in self.definitions.items() if defined in behind
+        )
+        return "\n".join([*imports, *map(ast.unparse, definitions)])
+
     def lift(self, name: str, question: str) -> str:
         """Source that defines `question` as the definition `name` does."""
         imports, needed = self.needed(name, question)

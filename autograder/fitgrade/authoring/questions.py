@@ -71,11 +71,26 @@ class CaseSpec:
 
     name: str
     hidden: bool
-    sources: tuple[str | Inputs | Draw, ...]
+    sources: "tuple[str | Inputs | Draw | Rescaled, ...]"
     keywords: Inputs
     where: str
     least_scales: dict[str, float] = field(default_factory=dict)
     tolerance: float | None = None
+    share: float = 1.0
+
+    def weight(self, times: float) -> "CaseSpec":
+        """Let this case count several times, as it carries the question's idea.
+
+        Args:
+            times: How many ordinary cases it is worth.
+
+        Example:
+            qr.hidden("condition number 1e10", problem(30, 8, 1e10)).weight(3)
+        """
+        if not 0 < times < math.inf:
+            raise ValueError("A weight must be a number above 0.")
+        self.share = float(times)
+        return self
 
     def scale(self, least: float, part: str = "") -> "CaseSpec":
         """Judge errors against at least this scale, where the answer is nearly zero by design.
@@ -103,6 +118,14 @@ class CaseSpec:
         return self
 
 
+@dataclass(frozen=True)
+class Rescaled:
+    """The inputs of a case, each times a factor. `QuestionSpec.rescaled` makes one."""
+
+    case: CaseSpec
+    factors: dict[str, float]
+
+
 @dataclass
 class QuestionSpec:
     """One question as its author declared it. `visible` and `hidden` add its cases."""
@@ -116,9 +139,12 @@ class QuestionSpec:
     """The error to accept: relative to the scale, but absolute for a concept question."""
     norm: str = "largest"
     extra_credit: bool = False
+    uses: tuple[str, ...] = ()
     cases: list[CaseSpec] = field(default_factory=list)
 
-    def visible(self, name: str, /, *sources: str | Inputs | Draw, **inputs: object) -> CaseSpec:
+    def visible(
+        self, name: str, /, *sources: str | Inputs | Draw | Rescaled, **inputs: object
+    ) -> CaseSpec:
         """Add a case that students can run in their notebook, and return it.
 
         Args:
@@ -132,7 +158,9 @@ class QuestionSpec:
         """
         return self._add(CaseSpec(name, False, sources, inputs, _authors_line()))
 
-    def hidden(self, name: str, /, *sources: str | Inputs | Draw, **inputs: object) -> CaseSpec:
+    def hidden(
+        self, name: str, /, *sources: str | Inputs | Draw | Rescaled, **inputs: object
+    ) -> CaseSpec:
         """Add a case that only graders run, and return it.
 
         Args:
@@ -144,6 +172,22 @@ class QuestionSpec:
             softmax.hidden("large scores", scores(5, offset=1e4))
         """
         return self._add(CaseSpec(name, True, sources, inputs, _authors_line()))
+
+    def rescaled(self, case: str, /, **factors: float) -> Rescaled:
+        """An earlier case's inputs in other units, for a new case.
+
+        An answer that passes the one and fails the other is told of an absolute threshold.
+
+        Args:
+            case: The name of the earlier case.
+            **factors: What each input is multiplied by. Other inputs stay as they are.
+
+        Example:
+            rank.hidden("by hand, in tiny units", rank.rescaled("by hand", Phi=1e-10))
+        """
+        for earlier in (earlier for earlier in self.cases if earlier.name == case):
+            return Rescaled(earlier, factors)
+        raise ValueError(f"{self.name} has no case {case!r} yet.")
 
     def _add(self, case: CaseSpec) -> CaseSpec:
         if any(other.name == case.name for other in self.cases):
@@ -164,6 +208,8 @@ class Assignment:
         visible_results: When Gradescope shows the results of visible cases.
         hidden_results: When Gradescope shows the results of hidden cases.
         daily_submissions: How many Gradescope uploads show their results in any 24 hours.
+        partial_credit: Whether mistakes earn their price, and errors are carried forward.
+            Without it, cases alone decide a score, exactly as under stock Otter.
 
     Example:
         assignment = Assignment("Softmax", number=7, libraries=["numpy", "scipy"])
@@ -180,6 +226,7 @@ class Assignment:
         visible_results: Visibility = "visible",
         hidden_results: Visibility = "after_published",
         daily_submissions: int | None = None,
+        partial_credit: bool = True,
     ) -> None:
         if isinstance(libraries, str):
             raise ValueError(f"libraries is a list of names: write libraries=[{libraries!r}].")
@@ -197,6 +244,7 @@ class Assignment:
             visible_results,
             hidden_results,
             daily_submissions,
+            partial_credit,
         )
         self.questions: dict[str, QuestionSpec] = {}
 
@@ -210,6 +258,7 @@ class Assignment:
         accuracy: float = 0.0,
         norm: Literal["largest", "euclidean"] = "largest",
         extra_credit: bool = False,
+        uses: Sequence[str] = (),
     ) -> QuestionSpec:
         """Ask for a function or a class, and return the question so that it can be given cases.
 
@@ -220,6 +269,8 @@ class Assignment:
             bans: The bare names of functions that the answer and its helpers may not use.
             accuracy: A relative error that the question's text promises to accept.
             norm: Whether errors are relative to the largest entry or to the Euclidean norm.
+            uses: Earlier questions that an answer may build on, beside those that the reference
+                or an alternative calls. An error in one of them does not cost here again.
             extra_credit: Whether its points come on top of the points possible.
 
         Example:
@@ -227,8 +278,18 @@ class Assignment:
         """
         if isinstance(bans, str):
             raise ValueError(f"bans is a list of names: write bans=[{bans!r}].")
+        for unknown in (earlier for earlier in uses if earlier not in self.questions):
+            raise ValueError(f"uses lists earlier questions, and {unknown!r} is none.")
         spec = QuestionSpec(
-            name, points, kind or Kind(), _authors_line(), tuple(bans), accuracy, norm, extra_credit
+            name,
+            points,
+            kind or Kind(),
+            _authors_line(),
+            tuple(bans),
+            accuracy,
+            norm,
+            extra_credit,
+            tuple(uses),
         )
         return self._add(spec)
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fitgrade import POLICY_FILE
+from fitgrade import MODEL_ANSWERS_FILE, POLICY_FILE
 from fitgrade.gradescope.daily_limit import blocked_until, held_back
 from fitgrade.grading.autograder import Autograder, open_folder
 from fitgrade.grading.grade import unreadable
@@ -36,7 +36,11 @@ def _grader(source: Path, secrets: list[Path]) -> Iterator[tuple[Autograder, Wor
         if folder.stat().st_uid == os.geteuid():
             folder.chmod(0o700)  # all that protects it where there is neither Landlock nor chroot
     jail = _jail() if os.access(_jail(), os.W_OK) else None
-    hidden = [source / "tests", *(folder for folder in secrets if folder != source)]
+    hidden = [
+        source / "tests",
+        source / MODEL_ANSWERS_FILE,
+        *(folder for folder in secrets if folder != source),
+    ]
     with Sandbox(1, hidden, confined=True, jail=jail) as sandbox:
         autograder = open_folder(source)
         autograder.prepare(sandbox)

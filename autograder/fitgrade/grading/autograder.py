@@ -4,11 +4,11 @@ import io
 import json
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fitgrade import FORMAT_VERSION, MANIFEST_FILE, POLICY_FILE
+from fitgrade import FORMAT_VERSION, MANIFEST_FILE, MODEL_ANSWERS_FILE, POLICY_FILE
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.job import WorkerJob
 from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
@@ -28,6 +28,8 @@ class Autograder:
     public: dict[str, bytes]
     policy: bytes = b""
     """The policy file that it was released with, if any."""
+    model_answers: dict[str, str] = field(default_factory=dict)
+    """The code of the answers that later ones build on."""
 
     def prepare(self, sandbox: Sandbox) -> None:
         """Give a sandbox the assignment's public part, and refuse one that does not confine."""
@@ -63,5 +65,6 @@ def _open(read: Callable[[str], bytes], name: str) -> Autograder:
     assignment = FrozenAssignment.from_json(read(CASES_FILE))
     public = {file: read(f"files/{file}") for file in assignment.public_files}
     policy = read(POLICY_FILE) if manifest.get("policy") else b""
+    models = json.loads(read(MODEL_ANSWERS_FILE)) if assignment.settings.partial_credit else {}
     tests = load_tests(assignment, read)
-    return Autograder(assignment, WorkerJob(assignment), tests, public, policy)
+    return Autograder(assignment, WorkerJob(assignment), tests, public, policy, models)

@@ -35,11 +35,33 @@ class QuestionGrade:
     """The instructor's reason, where the score was set by hand."""
     digest: str = ""
     """A digest of the answer's code and of all that it uses, which overrides are tied to."""
+    credit: float = 0.0
+    """Partial credit that stands in for visible points, and is shown with the hidden ones."""
+    is_priced: bool = False
+    """Whether the score is the price of its mistakes, and not the sum of its cases."""
+    carried_from: tuple[str, ...] = ()
+    """The broken earlier answers in whose place the model answer ran."""
+    hints: dict[str, str] = field(default_factory=dict)
+    """The fixed hint of each mistake that was found, by its name."""
+
+    @property
+    def credit_note(self) -> str:
+        """Where the score is not simply that of the cases, a sentence that says why."""
+        notes = []
+        if self.carried_from:
+            names = " and ".join(f"`{name}`" for name in self.carried_from)
+            notes.append(
+                f"This was marked with the model's {names} in place of yours, so that one slip "
+                "costs once."
+            )
+        if self.is_priced and self.score:
+            notes.append("Its score is set by the kind of mistake, and not by the number of cases.")
+        return "" if self.override is not None else " ".join(notes)
 
     @property
     def score(self) -> float:
         """The points earned, to two decimals."""
-        return rounded(self.visible.score + self.hidden_score)
+        return rounded(self.visible.score + self.hidden_score + self.credit)
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,23 @@
 
 import hashlib
 import math
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from fitgrade.grading.autograder import Autograder
+from fitgrade.grading.carried_forward import SecondAttempt, observe_with_second_attempts
 from fitgrade.grading.grade import Grade, QuestionGrade, grader_error, unreadable
+from fitgrade.grading.prices import price
 from fitgrade.grading.uploads import Upload
 from fitgrade.grading.work import StudentWork, find_work
+from fitgrade.runtime.diagnosis.diagnosis import Findings
 from fitgrade.runtime.errors import Unreadable
 from fitgrade.runtime.execution.supervisor import ReplayResult
 from fitgrade.runtime.feedback.content import advice, smallest_failure, visible_feedback
 from fitgrade.runtime.frozen import Question
-from fitgrade.runtime.judging.attempt import Attempt
+from fitgrade.runtime.judging.attempt import Attempt, OtterResult
 from fitgrade.runtime.judging.judge import JudgedCase
 from fitgrade.runtime.problems import LIMIT_FAULTS, Fault
 from fitgrade.runtime.source.cells import fingerprint
@@ -40,8 +45,9 @@ def grade_upload(
     try:
         work = find_work(upload, assignment)
         upload.clear()
-        replayed = slot.run(autograder.job, work.cells, work.companions, stop_at)
-        return _judge(autograder, work, replayed, show_hidden)
+        run = partial(slot.run, autograder.job, work.cells, work.companions)
+        replayed, second = observe_with_second_attempts(autograder, run, stop_at)
+        return _judge(autograder, work, replayed, second, show_hidden)
     except Unreadable as cause:
         return unreadable(cause)
     except Exception as error:
@@ -49,11 +55,17 @@ def grade_upload(
 
 
 def _judge(
-    autograder: Autograder, work: StudentWork, replayed: ReplayResult, show_hidden: bool
+    autograder: Autograder,
+    work: StudentWork,
+    replayed: ReplayResult,
+    second: dict[str, SecondAttempt],
+    show_hidden: bool,
 ) -> Grade:
     attempt = Attempt.of_replay(autograder.assignment, replayed)
     questions = {
-        name: _question_grade(attempt, question, autograder.tests[name], work, show_hidden)
+        name: _question_grade(
+            attempt, question, second.get(name), autograder.tests[name], work, show_hidden
+        )
         for name, question in autograder.assignment.questions.items()
     }
     return Grade(
@@ -66,34 +78,73 @@ def _judge(
     )
 
 
+@dataclass(frozen=True)
+class _Marked:
+    """One attempt at one question, with its mistakes and what it earns."""
+
+    results: list[OtterResult]
+    failed: list[JudgedCase]
+    findings: Findings
+    score: float
+    is_priced: bool
+
+
+def _mark(attempt: Attempt, question: Question, test_file: object) -> _Marked:
+    results, failed = attempt.marks(question, test_file), attempt.failures(question, question.cases)
+    findings = advice(attempt, question, with_hidden=True)
+    score, share = sum(result.points for result in results if result.passed), None
+    if failed and attempt.assignment.settings.partial_credit:
+        share = price(question, attempt.judged(question, question.cases), findings)
+    return _Marked(
+        results,
+        failed,
+        findings,
+        score if share is None else share * question.points,
+        share is not None,
+    )
+
+
 def _question_grade(
-    attempt: Attempt, question: Question, test_file: object, work: StudentWork, show_hidden: bool
+    attempt: Attempt,
+    question: Question,
+    second: SecondAttempt | None,
+    test_file: object,
+    work: StudentWork,
+    show_hidden: bool,
 ) -> QuestionGrade:
-    marks = attempt.marks(question, test_file)
-    visible = visible_feedback(attempt, question, marks)
-    failed = attempt.failures(question, question.cases)
-    failed_hidden = [item for item in failed if item.case.hidden]
-    mistake, hint = visible.mistake, visible.hint
-    if failed_hidden:
-        # All the cases together may tell apart what the visible ones take for one mistake.
-        fuller = advice(attempt, question, with_hidden=True)
-        if not hint or any(known.name == fuller[0] for known in question.mistakes):
-            mistake, hint = fuller
-    problems = {item.verdict.problem for item in failed}
-    is_unexplained = failed and not hint and problems.isdisjoint(Fault)
+    own = _mark(attempt, question, test_file)
+    visible = visible_feedback(attempt, question, own.results)
+    counted, carried = own, tuple[str, ...]()
+    if second and (again := _mark(second.attempt, question, test_file)).score >= own.score:
+        counted, carried = again, second.replaced
+    # What export promised stays, whatever the price.
+    beyond_visible = max(0.0, counted.score - visible.score)
+    hidden_score = min(beyond_visible, question.hidden_points)
+    failed_hidden = [item for item in counted.failed if item.case.hidden]
+    findings, problems = counted.findings, {item.verdict.problem for item in counted.failed}
+    # Where all the cases together name nothing, what the visible ones showed still holds.
+    is_fuller = bool(findings.diagnoses or carried)
+    hint = findings.hint(with_details=not carried) if is_fuller else visible.hint
+    is_unexplained = counted.failed and not (hint or carried) and problems.isdisjoint(Fault)
     analysis = attempt.analysis(question)
     code = work.code_of(question.name, analysis.cell)
     return QuestionGrade(
         visible=visible,
-        hidden_score=sum(mark.points for mark in marks if mark.passed and mark.hidden),
+        hidden_score=hidden_score,
         failed_hidden={item.case.name: item.verdict.summary for item in failed_hidden},
-        mistake=mistake,
+        mistake=findings.name if is_fuller else visible.mistake,
         hint=hint,
         limit_hit=not problems.isdisjoint(LIMIT_FAULTS),
-        signature=_signature(failed) if is_unexplained else "",
+        signature=_signature(counted.failed) if is_unexplained else "",
         code=clean_text(code, MAX_CODE_SHOWN),
         digest=analysis.digest if analysis.cell else fingerprint(code),
-        hidden_example=smallest_failure(question, failed_hidden) if show_hidden else None,
+        hidden_example=smallest_failure(question, failed_hidden)
+        if show_hidden and not carried
+        else None,
+        credit=beyond_visible - hidden_score,
+        is_priced=counted.is_priced,
+        carried_from=carried,
+        hints={found.name: found.hint for found in findings.diagnoses if found.name},
     )
 
 

@@ -74,12 +74,21 @@ def _tests(
         settings.visible_results,
     )
     hidden = (
-        grade.score - rounded(visible.score),
+        grade.score - rounded(visible.score) - rounded(grade.credit),
         rounded(question.points) - rounded(visible.possible),
         not grade.failed_hidden,
         _hidden_text(question, grade),
         settings.hidden_results,
     )
+    parts = {"visible": shown, "hidden": hidden}
+    if rounded(grade.credit):
+        parts["partial credit"] = (
+            grade.credit,
+            0,
+            True,
+            grade.credit_note,
+            settings.hidden_results,
+        )
     return [
         {
             "name": f"{question.name} ({sort})",
@@ -92,9 +101,8 @@ def _tests(
             "visibility": visibility,
             "tags": [question.name],
         }
-        for part, sort, (score, possible, passed, output, visibility) in (
-            (1, "visible", shown),
-            (2, "hidden", hidden),
+        for part, (sort, (score, possible, passed, output, visibility)) in enumerate(
+            parts.items(), 1
         )
     ]
 
@@ -108,6 +116,8 @@ def _hidden_text(question: Question, grade: QuestionGrade) -> str:
     ]
     if grade.failed_hidden and grade.hint:
         lines += ["", f"Hint: {grade.hint}"]
+    if grade.credit_note:
+        lines += ["", grade.credit_note]
     if grade.override is not None:
         lines += [
             "",

@@ -41,6 +41,7 @@ class Settings:
     visible_results: str
     hidden_results: str
     daily_submissions: int | None
+    partial_credit: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Call:
     twice: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     """One call of an answer, with what the reference gave for it."""
 
@@ -62,6 +63,9 @@ class Case:
     expected: Parts
     tolerances: dict[str, float]
     """The largest absolute error of each defining part."""
+    weight: float = 1.0
+    rescales: str = ""
+    """The case whose inputs this one has in other units, if any."""
 
 
 @dataclass(frozen=True)
@@ -86,11 +90,13 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong answer that the author named, with its outcome on each case that it fails."""
+    """A wrong answer, the author's or a derived one, with its outcome on the cases it fails."""
 
     name: str
     hint: str
     outcomes: dict[str, Outcome]
+    worth: float | None = None
+    """The share of the points that it earns. Without one, its cases decide."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,8 @@ class Question:
     groups: tuple[Group, ...] = ()
     mistakes: tuple[Mistake, ...] = ()
     extra_credit: bool = False
+    builds_on: tuple[str, ...] = ()
+    """The earlier questions whose errors this one may carry forward."""
 
     @cached_property
     def targets(self) -> dict[str, Parts]:

@@ -97,7 +97,7 @@ class _Worker:
             for name, q in questions.items()
         }
         stubs = {name: question.stub for name, question in questions.items()}
-        session = Session(shell, stubs, assignment.imports, self)
+        session = Session(shell, stubs, assignment.imports, self, order.model_answers)
         source = session.read(order.cells, assignment.libraries)
         self.send(Analysed({name: source.analyse(name, q.bans) for name, q in questions.items()}))
         session.run(source, order.definitions_only)

@@ -1,7 +1,6 @@
 """Get workers from the warm parent, talk to them, and measure what they use."""
 
 import json
-import math
 import os
 import signal
 import socket
@@ -15,7 +14,7 @@ from pathlib import Path
 from fitgrade.runtime.errors import GraderError
 from fitgrade.runtime.execution.job import WorkerJob
 from fitgrade.runtime.execution.local_worker import write_files
-from fitgrade.runtime.execution.supervisor import TICK, ReplayResult, replay
+from fitgrade.runtime.execution.supervisor import TICK, Plan, ReplayResult, replay
 from fitgrade.runtime.source.cells import Cell
 from fitgrade.sandbox.scratch import is_overfull, remove_tree
 from fitgrade.sandbox.shortages import blame_the_machine, is_disk_full
@@ -36,11 +35,11 @@ class WorkerSlot:
         job: WorkerJob,
         cells: Sequence[Cell],
         files: Mapping[str, bytes],
-        stop_at: float = math.inf,
+        plan: Plan,
     ) -> ReplayResult:
-        """Observe every case of a notebook, with these files beside it."""
+        """Observe a notebook's cases, with these files beside it."""
         memory_mb = job.assignment.settings.limits.memory_mb
-        replayed = replay(job, cells, partial(self.worker, files, memory_mb), stop_at)
+        replayed = replay(job, cells, partial(self.worker, files, memory_mb), plan)
         blame_the_machine(replayed, self._work, memory_mb)
         return replayed
 

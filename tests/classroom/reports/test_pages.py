@@ -158,8 +158,8 @@ def test_a_large_class_takes_little_memory_and_a_short_page(ridge, visit, tmp_pa
 
     def row(n):
         misses = (
-            Miss("ridge", ("by hand",), "", str(n)),
-            Miss("ridge_path", (), f"mistake_{n % 20}"),
+            Miss("ridge", ("by hand",), (), str(n)),
+            Miss("ridge_path", (), (f"mistake_{n % 20}",)),
         )
         scores = dict.fromkeys(ridge.points, 0.0)
         summary = Summary("graded", scores, 0.0, str(n), misses=misses, has_reflection=True)

@@ -1,6 +1,7 @@
 """Verdicts, general diagnoses, bans and plots, on a live namespace as in a notebook."""
 
 import linecache
+import re
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
@@ -113,6 +114,12 @@ def test_a_failure_shows_the_call_both_values_and_the_place():
         assert piece in text
 
 
+def test_a_wrong_plot_shows_the_students_own_points():
+    drawing = NEW + "ax.scatter(y, y - t); ax.axhline(0)"
+    example = feedback("r_squared", "plot_residuals", PLOT.format(drawing)).example
+    assert re.findall(r"\[ *(\d)\.,", example.actual) == ["3", "2", "7", "9"]
+
+
 def test_a_big_array_gets_a_picture():
     live, question = attempt("ridge", "ridge_path", "def ridge_path(*a): return right(*a) + 1")
     case = replace(question.visible[0], expected={"result": np.ones((9, 9))})
@@ -165,7 +172,7 @@ QR = "def solve_qr(Phi, t):\n    {}\n    return right(Phi, t)"
 def test_a_broken_rule_fails_every_case(cells):
     live, question = attempt("normal_equations", "solve_qr", *cells)
     assert len(live.failures(question, question.cases)) == len(question.cases)
-    assert advice(live, question, with_hidden=False)[0] in ("banned_function", "another_library")
+    assert advice(live, question, with_hidden=False).name in ("banned_function", "another_library")
 
 
 @pytest.mark.parametrize(

@@ -418,8 +418,9 @@ is_idle = said == {"Checks do nothing while a notebook is being graded."} and no
 """
 
 
-def test_both_graders_agree_on_both_forms_and_nothing_is_set_up(released, autograder, tmp_path):
+def test_both_graders_agree_on_both_forms_and_nothing_is_set_up(released, tmp_path):
     course = kit(ID)
+    autograder = course.write_zip(tmp_path / "autograder.zip", partial_credit=False)
     # This question earns its points only if set-up, checks and export did nothing.
     right = model_answers(course.authored)["concept_digits"]
     witness = f"{WITNESS}{right} if globals()['is_idle'] else -1"

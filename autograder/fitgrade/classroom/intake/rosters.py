@@ -85,7 +85,8 @@ def _moodle_worksheet(sheet: Sheet, path: Path) -> Roster | None:
         return None
     if not constant:
         raise FitgradeError(
-            f"{path} lacks one maximum grade for everyone. Use the worksheet as Moodle wrote it, for an assignment that is graded in points."
+            f"{path} lacks one maximum grade for everyone. Use the worksheet as Moodle wrote it, "
+            "for an assignment that is graded in points."
         )
     grade = constant[-1] - 1
     number = sheet.column(*_COLUMNS["sis"])

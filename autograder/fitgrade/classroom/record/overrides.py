@@ -80,6 +80,7 @@ def apply_overrides(
             before,
             visible=replace(before.visible, score=visible),
             hidden_score=score - visible,
+            credit=0.0,
             override=overrides[name].reason,
         )
     ordered = {name: questions[name] for name in assignment.questions if name in questions}

@@ -200,9 +200,12 @@ def _raised_for_everyone(
 
 def _misses(grade: Grade) -> Iterator[Miss]:
     for name, result in grade.questions.items():
-        failed = [case for case, passed in result.visible.cases.items() if not passed]
+        # A failure that is carried forward is counted where it began.
+        visible = {} if result.carried_from else result.visible.cases
+        failed = [case for case, passed in visible.items() if not passed]
         if failed := [*failed, *result.failed_hidden]:
-            yield Miss(name, tuple(failed), result.mistake, result.signature)
+            mistakes = tuple(result.hints or filter(None, [result.mistake]))
+            yield Miss(name, tuple(failed), mistakes, result.signature)
 
 
 def _flags(inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override]) -> Iterator[str]:

@@ -9,7 +9,7 @@ class Miss:
 
     question: str
     failed: tuple[str, ...]
-    mistake: str = ""
+    mistakes: tuple[str, ...] = ()
     signature: str = ""
 
 

@@ -92,7 +92,11 @@ def _commonest(
             else f"Fails: {'; '.join(failed[:3])}."
         )
         yield WrongAnswer(
-            question, name, result.hint or detail, result.code, [who.student for who, _ in rows]
+            question,
+            name,
+            result.hints.get(name) or result.hint or detail,
+            result.code,
+            [who.student for who, _ in rows],
         )
 
 

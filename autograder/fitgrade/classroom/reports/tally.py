@@ -47,11 +47,11 @@ class Tally:
         for name, score in scores.items():
             tally, miss = self.questions[name], misses.get(name)
             tally.scores[score] += 1
-            if miss and miss.mistake:
-                self.mistakes[name, miss.mistake].append(row)
-            elif miss and miss.signature:
+            for mistake in miss.mistakes if miss else ():
+                self.mistakes[name, mistake].append(row)
+            if miss and miss.signature:
                 self.unexplained[name, miss.signature].append(row)
-            if miss and miss.mistake == "not_started":
+            if miss and "not_started" in miss.mistakes:
                 continue
             is_strong = total - score >= STRONG * (
                 self._possible - self.assignment.questions[name].points

@@ -11,7 +11,14 @@ from typing import Any
 
 import nbformat
 
-from fitgrade import FORMAT_VERSION, MANIFEST_FILE, PACKAGE_FOLDER, POLICY_FILE, __version__
+from fitgrade import (
+    FORMAT_VERSION,
+    MANIFEST_FILE,
+    MODEL_ANSWERS_FILE,
+    PACKAGE_FOLDER,
+    POLICY_FILE,
+    __version__,
+)
 from fitgrade.authoring.course import AuthoredAssignment
 from fitgrade.authoring.template import IGNORE_TAG
 from fitgrade.release.bundle.kernel import Kernel
@@ -78,10 +85,18 @@ def autograder_zip(
             "requirements.txt": _lines([*GRADER_REQUIREMENTS, *extra_libraries(frozen).values()]),
             **{name: (_FILES / name).read_text("utf-8").encode() for name in _EXECUTABLES},
             **({POLICY_FILE: policy} if policy else {}),
+            MODEL_ANSWERS_FILE: json.dumps(_model_answers(authored, frozen)).encode(),
             **test_files(frozen),
             **{f"files/{name}": content for name, content in public.items()},
         }
     )
+
+
+def _model_answers(authored: AuthoredAssignment, frozen: FrozenAssignment) -> dict[str, str]:
+    """Code that runs by itself, for each answer whose errors a later one may carry forward."""
+    needed = {name for question in frozen.questions.values() for name in question.builds_on}
+    wanted = sorted(needed) if frozen.settings.partial_credit else []
+    return {name: authored.source.self_contained(name) for name in wanted}
 
 
 def notebook_bytes(notebook: Any) -> bytes:

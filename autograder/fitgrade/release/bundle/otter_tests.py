@@ -45,7 +45,9 @@ def visible_only(assignment: FrozenAssignment) -> FrozenAssignment:
 def _visible(question: Question) -> Question:
     names = {case.name for case in question.visible}
     mistakes = [
-        replace(mistake, outcomes={k: v for k, v in mistake.outcomes.items() if k in names})
+        replace(
+            mistake, worth=None, outcomes={k: v for k, v in mistake.outcomes.items() if k in names}
+        )
         for mistake in question.mistakes
     ]
     return replace(

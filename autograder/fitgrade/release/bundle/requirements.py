@@ -17,7 +17,7 @@ GRADER_REQUIREMENTS = [
     "beautifulsoup4>=4.13",
     "python-dateutil>=2.8",
     "pyyaml>=6",
-    "tzdata",
+    "tzdata>=2024.1",
     "landlock==1.0.0.dev5",
     "pyseccomp>=0.1.2,<0.2",
 ]

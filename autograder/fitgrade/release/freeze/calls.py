@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fitgrade.authoring.course import AuthoredAssignment
-from fitgrade.authoring.questions import AsIs, CaseSpec, QuestionSpec
+from fitgrade.authoring.questions import AsIs, CaseSpec, QuestionSpec, Rescaled
 from fitgrade.runtime.frozen import Call
 from fitgrade.runtime.serialization import decode, encode
 
@@ -24,9 +24,8 @@ def draw_calls(authored: AuthoredAssignment, spec: QuestionSpec, seed: int) -> d
     calls = {}
     for hidden in (False, True):
         for index, case in enumerate(case for case in spec.cases if case.hidden == hidden):
-            rng = generator(seed if hidden else "visible", authored.id, spec.name, case.name)
             with authored.course.blaming_the_author(case.where):
-                script, inputs = _draw(spec, case, authored.reference(spec.name).answer, rng)
+                script, inputs = _draw(spec, case, authored, seed)
                 # Through the file format, so that the reference sees what students will.
                 inputs = decode(encode({name: _as_input(value) for name, value in inputs.items()}))
             twice = index == 0 and not spec.kind.is_costly and not spec.kind.is_variable
@@ -35,18 +34,30 @@ def draw_calls(authored: AuthoredAssignment, spec: QuestionSpec, seed: int) -> d
 
 
 def _draw(
-    spec: QuestionSpec, case: CaseSpec, reference: Any, rng: np.random.Generator
+    spec: QuestionSpec, case: CaseSpec, authored: AuthoredAssignment, seed: int
 ) -> tuple[str, dict[str, object]]:
     script, inputs = "", dict[str, object]()
+    rng = generator(seed if case.hidden else "visible", authored.id, spec.name, case.name)
     for source in (*case.sources, case.keywords):
         if isinstance(source, str):
             script = textwrap.dedent(source).strip()
+        elif isinstance(source, Rescaled):
+            if source.case.hidden and not case.hidden:
+                raise ValueError("a visible case would give away the hidden one that it rescales.")
+            plain_script, plain = _draw(spec, source.case, authored, seed)
+            script = (
+                plain_script if any(isinstance(s, str) for s in source.case.sources) else script
+            )
+            inputs |= plain | {
+                name: np.multiply(_as_input(plain[name]), factor)
+                for name, factor in source.factors.items()
+            }
         else:
             inputs |= source(rng) if callable(source) else source
     if script:
         named = {node.id for node in ast.walk(ast.parse(script)) if isinstance(node, ast.Name)}
         return script, {name: value for name, value in inputs.items() if name in named}
-    parameters = inspect.signature(reference).parameters
+    parameters = inspect.signature(authored.reference(spec.name).answer).parameters
     for unknown in (name for name in case.keywords if name not in parameters):
         raise TypeError(
             f"{spec.name} has no parameter `{unknown}`. It has: {', '.join(parameters)}."
@@ -61,7 +72,7 @@ def _draw(
     return f"{spec.name}({', '.join(arguments)})", {n: inputs[n] for n in parameters if n in inputs}
 
 
-def _as_input(value: object) -> object:
+def _as_input(value: object) -> Any:
     if isinstance(value, AsIs):
         return [item.item() if isinstance(item, np.generic) else item for item in value.values]
     if isinstance(value, np.generic):

@@ -15,9 +15,10 @@ def groups_of(question: Question) -> tuple[Group, ...]:
     for cases, hidden in ((question.visible, False), (question.hidden, True)):
         points = question.hidden_points if hidden else question.points - question.hidden_points
         members = _gather(question, cases)
-        for group in members:
+        weights = [max(case.weight for case in group) for group in members]
+        for group, weight in zip(members, weights, strict=True):
             names = tuple(case.name for case in group)
-            groups.append(Group(" + ".join(names), hidden, points / len(members), names))
+            groups.append(Group(" + ".join(names), hidden, points * weight / sum(weights), names))
     return tuple(groups)
 
 

@@ -10,14 +10,14 @@ from fitgrade.runtime.problems import Fault
 _AGAIN_SECONDS = 0.2
 
 
-class _OutOfTime(KeyboardInterrupt):
+class OutOfTime(KeyboardInterrupt):
     """The time limit has passed. As an interrupt, it gets past `except Exception`."""
 
     pass
 
 
 def _interrupt(*_: object) -> None:
-    raise _OutOfTime
+    raise OutOfTime
 
 
 def run_with_time_limit(
@@ -33,5 +33,5 @@ def run_with_time_limit(
             return observe(AnswerSpec(spec.name, spec.kind), call, namespace)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
-    except _OutOfTime:
+    except OutOfTime:
         return Observation(fault=Fault.TIME)

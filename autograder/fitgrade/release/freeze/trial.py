@@ -1,39 +1,43 @@
-"""Freeze a question: the reference's outputs, measured tolerances, and what each mistake gives."""
+"""Freeze a question: the reference's outputs, and measured tolerances."""
 
 import ast
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from fitgrade.authoring.course import AuthoredAssignment
-from fitgrade.authoring.questions import CaseSpec, QuestionSpec
+from fitgrade.authoring.questions import CaseSpec, QuestionSpec, Rescaled
 from fitgrade.authoring.variants import Variant
 from fitgrade.release.freeze.calls import draw_calls, generator, perturbed
 from fitgrade.release.freeze.groups import groups_of
 from fitgrade.release.freeze.timed_run import run_with_time_limit
 from fitgrade.release.freeze.tolerances import tolerance
-from fitgrade.runtime.diagnosis.known_mistakes import matches, outcome_of
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.observe import Observation
-from fitgrade.runtime.frozen import Call, Case, Mistake, Outcome, Question
+from fitgrade.runtime.frozen import Call, Case, Question
 from fitgrade.runtime.judging.judge import JudgedCase, distance, judge
 from fitgrade.runtime.kinds.base import RESULT, Mismatch
 from fitgrade.runtime.kinds.concept import OTHER_KEYS, WELL_FORMED
-from fitgrade.runtime.problems import Fault, Problem
 from fitgrade.runtime.source.analysis import NotebookSource, SourceAnalysis
 from fitgrade.runtime.source.cells import Statement
 from fitgrade.runtime.source.modules import StudentModules
 from fitgrade.runtime.values import Parts, Unsupported
 
 _PERTURBATIONS = 3
-_NEAR_THE_LINE = 5
-"""Within this factor of its tolerance, another machine's rounding may turn a verdict."""
 
 
 class QuestionTrial:
     """One question, frozen, with the runs of its reference, alternatives and mistakes."""
 
-    def __init__(self, authored: AuthoredAssignment, spec: QuestionSpec, seed: int) -> None:
+    def __init__(
+        self,
+        authored: AuthoredAssignment,
+        spec: QuestionSpec,
+        seed: int,
+        earlier: Mapping[str, Question],
+    ) -> None:
+        """`earlier` holds the questions before this one."""
         self.authored, self.spec, self.seed = authored, spec, seed
         self.limits = authored.assignment.settings.limits
         self.objections: list[str] = []
@@ -55,10 +59,10 @@ class QuestionTrial:
             stub=authored.template.stub_source(spec.name),
             needs=self._needs(),
             extra_credit=spec.extra_credit,
+            builds_on=self._builds_on(earlier),
             cases=tuple(self._case(self._specs[name], call) for name, call in calls.items()),
         )
-        mistakes = tuple(map(self._mistake, authored.mistakes(spec.name)))
-        self.question = replace(self.question, groups=groups_of(self.question), mistakes=mistakes)
+        self.question = replace(self.question, groups=groups_of(self.question))
 
     def run(self, answer: object, call: Call) -> Observation:
         """Observe one call of any answer to this question."""
@@ -68,7 +72,7 @@ class QuestionTrial:
         """An answer from reference/, judged on every case."""
         if variant.name not in self._judged:
             self._judged[variant.name] = [
-                self._judge(case, self._observe(variant, case.name, case.call))
+                self.judge(case, self._observe(variant, case.name, case.call))
                 for case in self.question.cases
             ]
         return self._judged[variant.name]
@@ -91,8 +95,22 @@ class QuestionTrial:
             self._seen[variant.name, case] = self.run(variant.answer, call)
         return self._seen[variant.name, case]
 
-    def _judge(self, case: Case, seen: Observation) -> JudgedCase:
+    def judge(self, case: Case, seen: Observation) -> JudgedCase:
+        """An observation with its verdict."""
         return JudgedCase(case, seen, judge(self.question, case, seen, self.limits))
+
+    def _builds_on(self, earlier: Mapping[str, Question]) -> tuple[str, ...]:
+        """Only from a later answer to an earlier, or two that call each other would both pass."""
+        direct = {
+            *self.spec.uses,
+            *(name for variant in self.right_answers for name in self.analysis(variant).calls),
+        }
+        used = {
+            name for first in direct & earlier.keys() for name in (first, *earlier[first].builds_on)
+        }
+        return tuple(
+            name for name in earlier if name in used and not earlier[name].kind.is_variable
+        )
 
     def _needs(self) -> tuple[str, ...]:
         node = self.authored.source.definitions[self.spec.name].node
@@ -117,7 +135,8 @@ class QuestionTrial:
                 self.objections.append(
                     f"{place}: the case {about} is unfair: {measured.objection}."
                 )
-        return Case(case.name, case.hidden, call, expected, tolerances)
+        plain = next((s.case.name for s in case.sources if isinstance(s, Rescaled)), "")
+        return Case(case.name, case.hidden, call, expected, tolerances, case.share, plain)
 
     def _expected(self, case: CaseSpec, call: Call) -> Parts:
         seen = self._observe(self._reference, case.name, call)
@@ -171,24 +190,3 @@ class QuestionTrial:
             part: distance(parts.get(part, Unsupported("")), value)
             for part, value in target.items()
         }
-
-    def _mistake(self, variant: Variant) -> Mistake:
-        outcomes = {item.case.name: self._outcome(variant, item) for item in self.judged(variant)}
-        kept = {case: outcome for case, outcome in outcomes.items() if outcome}
-        return Mistake(variant.name, variant.hint or "", kept)
-
-    def _outcome(self, variant: Variant, item: JudgedCase) -> Outcome | None:
-        verdict = item.verdict
-        if 1 / _NEAR_THE_LINE < verdict.excess < _NEAR_THE_LINE:
-            return Outcome("anything")
-        if verdict.passed:
-            return None
-        outcome = outcome_of(verdict)
-        if self.spec.kind.is_costly or verdict.problem in (Fault.TIME, Problem.STATE):
-            return outcome
-        nearby = perturbed(item.case.call, generator("perturb", item.case.name))
-        case = replace(item.case, call=nearby)
-        moved = self._judge(case, self.run(variant.answer, nearby)).verdict
-        if matches(self.question, case, moved, outcome):
-            return outcome
-        return Outcome("anything" if moved.excess < _NEAR_THE_LINE else "fails")

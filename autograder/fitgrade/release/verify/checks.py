@@ -4,17 +4,18 @@ import ast
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fitgrade.authoring.course import AuthoredAssignment
 from fitgrade.authoring.template import closing_lines
 from fitgrade.authoring.variants import Variant
 from fitgrade.release.freeze.groups import is_guessable, same_answer
+from fitgrade.release.freeze.outcomes import MutantRunner, freeze_mistakes
 from fitgrade.release.freeze.trial import QuestionTrial
 from fitgrade.release.verify.mutants import MutantReport, try_mutants
 from fitgrade.runtime.diagnosis.diagnose import diagnose
 from fitgrade.runtime.diagnosis.known_mistakes import likeliest_mistakes, tally_mistakes
-from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.frozen import FrozenAssignment, Question
 from fitgrade.runtime.judging.judge import judge
 
 LEAST_ALTERNATIVES = 4
@@ -55,17 +56,18 @@ def verify(authored: AuthoredAssignment, seed: int) -> Verification:
     import matplotlib
 
     matplotlib.use("agg")
-    trials = [
-        QuestionTrial(authored, spec, seed) for spec in authored.assignment.questions.values()
-    ]
     errors, warnings, rows = list(_missing_files(authored)), [], []
-    for trial in trials:
+    questions: dict[str, Question] = {}
+    for spec in authored.assignment.questions.values():
+        trial = QuestionTrial(authored, spec, seed, questions)
         errors += [*trial.objections, *_stub_errors(trial)]
         if not trial.spec.kind.is_variable:
+            runner = MutantRunner(trial)
+            trial.question = replace(trial.question, mistakes=freeze_mistakes(trial, runner))
             errors += [*_case_errors(trial), *_right_errors(trial), *_mistake_errors(trial)]
-            rows.append(_row(trial))
+            rows.append(_row(trial, runner))
             warnings += [*_thin_spots(trial), *rows[-1].mutants.escaped]
-    questions = {trial.spec.name: trial.question for trial in trials}
+        questions[spec.name] = trial.question
     frozen = FrozenAssignment(
         id=authored.id,
         settings=authored.assignment.settings,
@@ -83,7 +85,7 @@ def _worst(trial: QuestionTrial, variant: Variant) -> float:
     return max((item.verdict.excess for item in trial.judged(variant)), default=0)
 
 
-def _row(trial: QuestionTrial) -> QuestionSummary:
+def _row(trial: QuestionTrial, runner: MutantRunner) -> QuestionSummary:
     right, wrong = trial.right_answers, trial.authored.mistakes(trial.spec.name)
     return QuestionSummary(
         question=trial.spec.name,
@@ -94,7 +96,7 @@ def _row(trial: QuestionTrial) -> QuestionSummary:
         nearest_right=max(_worst(trial, variant) for variant in right),
         mistakes=len(wrong),
         nearest_wrong=min((_worst(trial, variant) for variant in wrong), default=math.inf),
-        mutants=try_mutants(trial),
+        mutants=try_mutants(trial, runner),
     )
 
 
@@ -140,10 +142,10 @@ def _mistake_errors(trial: QuestionTrial) -> Iterator[str]:
         else:
             judged = visible if fails_visibly else judged
             found = diagnose(trial.question, judged, trial.analysis(variant))
-            if not found or found.name != variant.name:
+            if found.name != variant.name:
                 twins = likeliest_mistakes(tally_mistakes(trial.question, judged))
                 rivals = [twin.name for twin in twins if twin.name != variant.name]
-                taken_for = " or ".join(rivals) or (found.name if found else "rounding error")
+                taken_for = " or ".join(rivals) or found.name or "rounding error"
                 sort = "visible" if fails_visibly else "hidden"
                 yield f"{about} looks like {taken_for}. {fix}, a {sort} one, where they differ."
 
@@ -184,7 +186,7 @@ def _thin_spots(trial: QuestionTrial) -> Iterator[str]:
     authored, name = trial.authored, trial.spec.name
     for file, count, least in (
         ("alternatives", len(authored.alternatives(name)), LEAST_ALTERNATIVES),
-        ("mistakes", len(authored.mistakes(name)), LEAST_MISTAKES),
+        ("mistakes", len(trial.question.mistakes), LEAST_MISTAKES),
     ):
         if count < least:
             yield f"reference/{authored.id}/{file}.py: {name} has {count} of the {least} advised."

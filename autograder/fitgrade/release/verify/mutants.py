@@ -1,6 +1,5 @@
 """See which mutants of the reference the cases catch."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from fitgrade.release.freeze.calls import draw_calls, generator
-from fitgrade.release.freeze.timed_run import run_with_time_limit
+from fitgrade.release.freeze.outcomes import MutantRunner
 from fitgrade.release.freeze.trial import QuestionTrial
-from fitgrade.release.verify.mutations import mutants_of
 from fitgrade.runtime.frozen import Call, Case
 from fitgrade.runtime.judging.judge import judge
 from fitgrade.runtime.values import Unsupported
@@ -27,19 +25,13 @@ class MutantReport:
 
 
 class _MutantSearch:
-    """Runs mutants on a question's cases and on other inputs, with short time limits."""
+    """Runs mutants on a question's cases and on other inputs."""
 
-    def __init__(self, trial: QuestionTrial) -> None:
-        self.trial, self.reference = trial, trial.authored.reference(trial.spec.name).answer
-        self.seconds = {}
-        for case in trial.question.cases:
-            start = time.process_time()
-            trial.run(self.reference, case.call)
-            # A mutant that takes far longer than the reference is not going to stop.
-            self.seconds[case.name] = 0.03 + 10 * (time.process_time() - start)
+    def __init__(self, trial: QuestionTrial, runner: MutantRunner) -> None:
+        self.trial, self.runner, self.reference = trial, runner, runner.reference
 
     def fails(self, answer: object, case: Case) -> bool:
-        seen = run_with_time_limit(self.trial.spec, answer, case.call, self.seconds[case.name])
+        seen = self.runner.observe(answer, case.call)
         question = replace(self.trial.question, cases=(case,))
         return not judge(question, case, seen, self.trial.limits).passed
 
@@ -56,9 +48,7 @@ class _MutantSearch:
         return [probe for probe in probes if probe and not self.fails(self.reference, probe)]
 
     def _probe(self, case: Case, call: Call) -> Case | None:
-        seen = run_with_time_limit(
-            self.trial.spec, self.reference, call, self.seconds[case.name] / 3
-        )
+        seen = self.runner.observe(self.reference, call)
         expected = {name: seen.parts.get(name, Unsupported("")) for name in case.expected}
         arrays = [
             v for v in expected.values() if isinstance(v, np.ndarray) and np.isfinite(v).all()
@@ -82,12 +72,15 @@ def _varied(case: Case) -> Iterator[Call]:
         yield from (Call(case.call.script, case.call.inputs | {name: v}) for v in variations)
 
 
-def try_mutants(trial: QuestionTrial) -> MutantReport:
+def try_mutants(trial: QuestionTrial, runner: MutantRunner) -> MutantReport:
     """Run every mutant of a question's reference against its cases."""
-    search, caught, total, escaped = _MutantSearch(trial), 0, 0, []
-    for description, answer in mutants_of(trial.authored, trial.spec.name):
+    search, caught, total, escaped = _MutantSearch(trial, runner), 0, 0, []
+    # A case that takes the reference itself past the limit on loops would catch every mutant.
+    cases = [case for case in trial.question.cases if not search.fails(runner.reference, case)]
+    for mutant in runner.mutants:
+        description, answer = mutant.description, mutant.answer
         total += 1
-        if any(search.fails(answer, case) for case in trial.question.cases):
+        if any(search.fails(answer, case) for case in cases):
             caught += 1
         elif probe := next((p for p in search.probes if search.fails(answer, p)), None):
             escaped.append(

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fitgrade.runtime.diagnosis.patterns import Diagnosis
 from fitgrade.runtime.frozen import Case, Mistake, Outcome, Question
 from fitgrade.runtime.judging.judge import JudgedCase, Verdict, distance
 from fitgrade.runtime.problems import Problem
@@ -45,7 +44,7 @@ def _tally(question: Question, mistake: Mistake, judged: Sequence[JudgedCase]) -
             tally["both fail" if is_noise else "fails otherwise"] += 1
         elif matches(question, item.case, verdict, outcome):
             tally["same"] += 1
-            tally["same numbers"] += _is_telling(verdict)
+            tally["same numbers"] += is_telling(verdict)
         else:
             tally["fails alike" if _is_alike(verdict, outcome) else "fails otherwise"] += 1
     return tally
@@ -63,19 +62,7 @@ def _evidence(tally: Counter[str]) -> tuple[int, int] | None:
     return None
 
 
-def first_of_two(tallies: Tallies) -> Diagnosis | None:
-    """A mistake that explains every failure but one, which a second slip may have caused."""
-    found = [
-        Diagnosis(mistake.name, mistake.hint)
-        for mistake, tally in tallies
-        if tally["same numbers"] >= 2
-        and tally["fails otherwise"] + tally["fails alike"] == 1
-        and not tally["only the mistake fails"]
-    ]
-    return found[0] if len(found) == 1 else None
-
-
-def _is_telling(verdict: Verdict) -> bool:
+def is_telling(verdict: Verdict) -> bool:
     """Whether a wrong answer is one that two different mistakes would hardly share."""
     value = verdict.parts.get(verdict.part)
     if not isinstance(value, np.ndarray) or value.dtype.kind != "f":
@@ -110,7 +97,7 @@ def matches(question: Question, case: Case, verdict: Verdict, known: Outcome) ->
     with np.errstate(all="ignore"):
         for name, wrong in known.parts.items():
             gap = distance(verdict.parts.get(name, ""), wrong)
-            if gap > case.tolerances[name] and gap > _leeway(wrong, target[name]):
+            if gap > case.tolerances[name] and gap > leeway(wrong, target[name]):
                 return False
     return True
 
@@ -122,7 +109,7 @@ def _gist(message: str, verdict: Verdict) -> object:
     return message.split()[:5], re.findall(r"\d+", message)
 
 
-def _leeway(wrong: Value, expected: Value) -> float:
+def leeway(wrong: Value, expected: Value) -> float:
     """Answers share a mistake when they are far closer to each other than to the truth."""
     if not isinstance(wrong, np.ndarray) or wrong.dtype.kind != "f":
         return 0.0

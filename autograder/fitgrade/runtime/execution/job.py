@@ -41,6 +41,8 @@ class NotebookOrder:
     cells: tuple[Cell, ...]
     skip: tuple[Step, ...]
     definitions_only: bool
+    model_answers: dict[str, str]
+    """Code that defines an answer in place of the student's, by question."""
 
 
 class WorkerJob:
@@ -49,9 +51,17 @@ class WorkerJob:
     def __init__(self, assignment: FrozenAssignment) -> None:
         self.assignment = assignment
 
-    def order(self, cells: Sequence[Cell], skip: Sequence[Step], definitions_only: bool) -> bytes:
+    def order(
+        self,
+        cells: Sequence[Cell],
+        skip: Sequence[Step],
+        definitions_only: bool,
+        model_answers: dict[str, str],
+    ) -> bytes:
         """The first message to a worker: a `NotebookOrder`."""
-        return encode(NotebookOrder(self._outline, tuple(cells), tuple(skip), definitions_only))
+        return encode(
+            NotebookOrder(self._outline, tuple(cells), tuple(skip), definitions_only, model_answers)
+        )
 
     @cached_property
     def _outline(self) -> AssignmentOutline:

@@ -5,7 +5,7 @@ import builtins
 import linecache
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Protocol
@@ -44,7 +44,12 @@ class Session:
     """One run of a notebook's cells in a worker's shell."""
 
     def __init__(
-        self, shell: Shell, stubs: dict[str, str], imports: str, monitor: StepMonitor
+        self,
+        shell: Shell,
+        stubs: dict[str, str],
+        imports: str,
+        monitor: StepMonitor,
+        model_answers: Mapping[str, str],
     ) -> None:
         self.shell, self.namespace = shell, shell.user_ns
         self.errors: dict[object, str] = {}
@@ -53,6 +58,7 @@ class Session:
         self._definitions: dict[str, object] = {}
         self._placeholders: set[str] = set()
         self._folder = Path.cwd()
+        self._model_code, self._models = model_answers, dict[str, object]()
 
     def read(self, cells: Sequence[Cell], libraries: Sequence[str]) -> NotebookSource:
         """Parse every cell. No student code has run when this returns."""
@@ -66,12 +72,21 @@ class Session:
         given = [Statement(0, "<template>", node) for node in ast.parse(self._imports).body]
         statements = [*given, *(statement for _, statement in self._statements)]
         return NotebookSource(
-            statements, self._stubs, libraries, StudentModules.in_folder(self._folder)
+            statements,
+            self._stubs,
+            libraries,
+            StudentModules.in_folder(self._folder),
+            self._model_code,
         )
 
     def run(self, source: NotebookSource, definitions_only: bool) -> None:
         """Run the statements that `read` found, and leave the graded definitions in place."""
         given = self._run_template_imports()
+        for question, code in self._model_code.items():
+            scope = {"__name__": "model"}  # of its own, so that the student's names cannot break it
+            exec(code, scope)
+            self._models[question] = scope[question]
+        self._put_models_in_place()
         watched = {*self._stubs, *source.called_names()}
         failed: list[tuple[int, Statement]] = []
         for index, statement in self._statements:
@@ -122,11 +137,22 @@ class Session:
             sys.stdout = sys.stderr = CappedStream()
             sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000))
             self._remember(statement.node, watched)
+            self._put_models_in_place()
             # A definition takes no memory to speak of, and must not be blamed for the last straw.
             if not _is_trivial(statement.node):
                 self._monitor.demand_headroom()
         self.errors.pop(statement, None)
         return True
+
+    def _put_models_in_place(self) -> None:
+        """Done after each statement, as a later class or alias takes the value of that moment."""
+        if not self._models:
+            return
+        self.namespace.update(self._models)
+        self._definitions.update(self._models)
+        for path in self._folder.glob("*.py"):
+            names = getattr(sys.modules.get(path.stem), "__dict__", {})
+            names.update({name: model for name, model in self._models.items() if name in names})
 
     def _note(self, key: object, cell: int, what: str, line: str, error: BaseException) -> None:
         # A cell that cannot be read may hold an answer, so scratch errors never crowd it out.

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -77,14 +77,31 @@ class ReplayResult:
     analyses: dict[str, SourceAnalysis] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What went wrong in the cells. Nothing is added once a hidden input has been sent."""
+    skipped: list[Step] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to observe of a notebook. By default it is every case, on the student's own code."""
+
+    stop_at: float = math.inf
+    """A time on the monotonic clock that may not be passed."""
+    questions: Collection[str] | None = None
+    model_answers: dict[str, str] = field(default_factory=dict)
+    skip: Sequence[Step] = ()
+    """The statements that an earlier run has already lost."""
+    put_off: Callable[[ReplayResult], Collection[str]] = lambda result: ()
+    """Given the visible results, the questions whose hidden cases are not wanted."""
+    has_visible: bool = False
+    """Whether the visible cases were observed by an earlier run."""
 
 
 def replay(
-    job: WorkerJob, cells: Sequence[Cell], start_worker: StartWorker, stop_at: float = math.inf
+    job: WorkerJob, cells: Sequence[Cell], start_worker: StartWorker, plan: Plan | None = None
 ) -> ReplayResult:
-    """Observe every case. `stop_at` is a time on the monotonic clock that may not be passed."""
-    supervisor = _Supervisor(job, cells, stop_at)
-    while not supervisor.is_done():
+    """Observe a notebook's cases, with as many workers as that takes."""
+    supervisor = _Supervisor(job, cells, plan or Plan())
+    while any(supervisor.batches()):
         with start_worker() as worker:
             supervisor.drive(worker)
     return supervisor.result
@@ -93,18 +110,35 @@ def replay(
 class _Supervisor:
     """Drives one worker after another until every case has an observation."""
 
-    def __init__(self, job: WorkerJob, cells: Sequence[Cell], stop_at: float) -> None:
+    def __init__(self, job: WorkerJob, cells: Sequence[Cell], plan: Plan) -> None:
         self.result = ReplayResult()
-        self._job, self._cells, self._stop_at = job, cells, stop_at
+        self._job, self._cells, self._plan = job, cells, plan
+        self._put_off: Collection[str] | None = None
         self._limits = job.assignment.settings.limits
         self._backstop = time.monotonic() + WALL_BACKSTOP * self._limits.deadline
-        self._skip: list[Step] = []
+        self._skip = self.result.skipped = list(plan.skip)
         self._spent: dict[str, float] = defaultdict(float)  # by question, and "" for the cells
         self._crashes: Counter[str] = Counter()
         self._notes_are_final = False
 
-    def is_done(self) -> bool:
-        return len(self.result.seen) == sum(map(len, self._job.batches))
+    def batches(self) -> Iterator[dict[tuple[str, str], bytes]]:
+        """The calls still to make: all visible ones before any worker receives a hidden input."""
+        visible, hidden = self._job.batches
+        if not self._plan.has_visible:
+            yield self._unseen(visible, ())
+        if self._put_off is None:
+            self._put_off = self._plan.put_off(self.result)
+        yield self._unseen(hidden, self._put_off)
+
+    def _unseen(
+        self, calls: dict[tuple[str, str], bytes], put_off: Collection[str]
+    ) -> dict[tuple[str, str], bytes]:
+        wanted = {*(self._plan.questions or self._job.assignment.questions)} - {*put_off}
+        return {
+            key: call
+            for key, call in calls.items()
+            if key[0] in wanted and key not in self.result.seen
+        }
 
     def drive(self, worker: Worker) -> None:
         self._worker, self._lines, self._partial = worker, deque[bytes](), b""
@@ -114,11 +148,8 @@ class _Supervisor:
         self._case: tuple[str, str] | None = None
         try:
             self._run_cells()
-            # Every visible case is observed before any worker receives a hidden input.
-            for batch in self._job.batches:
-                self._observe(
-                    {key: call for key, call in batch.items() if key not in self.result.seen}
-                )
+            for batch in self.batches():
+                self._observe(batch)
         except _Stopped as stop:
             self._blame(stop.fault)
 
@@ -128,7 +159,9 @@ class _Supervisor:
         )
         if is_last_resort:
             self._note("So many statements were lost that only definitions were run from here on.")
-        self._send(self._job.order(self._cells, self._skip, is_last_resort))
+        self._send(
+            self._job.order(self._cells, self._skip, is_last_resort, self._plan.model_answers)
+        )
         is_analysed = False
         while True:
             match self._reply():
@@ -235,7 +268,10 @@ class _Supervisor:
             raise GraderError(f"The worker stopped outside the student's code ({fault.value}).")
 
     def _is_past_deadline(self) -> bool:
-        return sum(self._spent.values()) > self._limits.deadline or time.monotonic() > self._stop_at
+        return (
+            sum(self._spent.values()) > self._limits.deadline
+            or time.monotonic() > self._plan.stop_at
+        )
 
     def _fail(self, question: str, fault: Fault) -> None:
         for case in self._job.assignment.questions[question].cases:

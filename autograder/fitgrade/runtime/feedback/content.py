@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitgrade.runtime.diagnosis.diagnose import diagnose
+from fitgrade.runtime.diagnosis.diagnosis import Diagnosis, Findings
 from fitgrade.runtime.feedback.pictures import picture
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.attempt import Attempt, OtterResult
@@ -56,7 +57,7 @@ class Feedback:
 def visible_feedback(attempt: Attempt, question: Question, marks: list[OtterResult]) -> Feedback:
     """The feedback on one question, given the results of its Otter tests."""
     judged = attempt.judged(question, question.visible)
-    mistake, hint = advice(attempt, question, with_hidden=False)
+    findings = advice(attempt, question, with_hidden=False)
     return Feedback(
         question=question.name,
         cases={item.case.name: item.verdict.passed for item in judged},
@@ -64,21 +65,21 @@ def visible_feedback(attempt: Attempt, question: Question, marks: list[OtterResu
         possible=sum(mark.points for mark in marks if not mark.hidden),
         hidden_points=question.hidden_points,
         form_only=question.kind.is_variable,
-        mistake=mistake,
-        hint=hint,
+        mistake=findings.name,
+        hint=findings.hint(),
         example=smallest_failure(question, judged),
     )
 
 
-def advice(attempt: Attempt, question: Question, with_hidden: bool) -> tuple[str, str]:
-    """The name of the mistake, where there is one, and the hint."""
+def advice(attempt: Attempt, question: Question, with_hidden: bool) -> Findings:
+    """The mistakes in an answer. Where it uses a broken earlier one, that is all that is said."""
     cases = question.cases if with_hidden else question.visible
     if not attempt.failures(question, cases):
-        return "", ""
+        return Findings()
     if broken := attempt.broken_prerequisite(question, with_hidden):
-        return "", f"Fix `{broken}` first: this answer uses it, and it fails its own checks."
-    diagnosis = diagnose(question, attempt.judged(question, cases), attempt.analysis(question))
-    return (diagnosis.name, diagnosis.hint) if diagnosis else ("", "")
+        hint = f"Fix `{broken}` first: this answer uses it, and it fails its own checks."
+        return Findings((Diagnosis("", hint),))
+    return diagnose(question, attempt.judged(question, cases), attempt.analysis(question))
 
 
 def smallest_failure(question: Question, judged: list[JudgedCase]) -> FailingCase | None:
@@ -99,9 +100,22 @@ def smallest_failure(question: Question, judged: list[JudgedCase]) -> FailingCas
         return FailingCase("", verdict.message)
     call = "\n".join([*(_assignment(k, v) for k, v in case.call.inputs.items()), case.call.script])
     shown = {"line": item.seen.line, "call": call, "printed": item.seen.printed[:500]}
-    if verdict.part:
+    if verdict.part and (drawn := question.kind.as_given(verdict.part, item.seen.parts)):
+        label, right = question.kind.as_given(verdict.part, case.expected) or drawn
+        shown |= {"part": label, "expected": show(right), "actual": show(drawn[1])}
+    elif verdict.part:
         expected, actual = question.targets[case.name][verdict.part], verdict.parts[verdict.part]
-        shown |= {"expected": show(expected), "actual": show(actual)}
+        # With too few digits, two values that differ would print alike.
+        digits = next(
+            (n for n in (6, 9, 12) if show(expected, digits=n) != show(actual, digits=n)), 16
+        )
+        digits = (
+            digits
+            if verdict.problem is Problem.VALUES
+            and getattr(expected, "size", 0) <= READABLE_ENTRIES
+            else 6
+        )
+        shown |= {"expected": show(expected, digits=digits), "actual": show(actual, digits=digits)}
         shown["part"] = "" if verdict.part == RESULT else verdict.part
         if isinstance(actual, np.ndarray) and getattr(expected, "shape", None) == actual.shape:
             shown |= _locate(actual, np.asarray(expected), case.tolerances[verdict.part])
@@ -131,7 +145,7 @@ def _assignment(name: str, value: object) -> str:
     return f"{prefix}{show(value, prefix)}){suffix}"
 
 
-def show(value: Value, prefix: str = "") -> str:
+def show(value: Value, prefix: str = "", digits: int = 6) -> str:
     """A value as text, shortened where it is long."""
     if not isinstance(value, np.ndarray):
         return repr(value[:200]) if isinstance(value, str) else describe(value)
@@ -139,7 +153,7 @@ def show(value: Value, prefix: str = "") -> str:
     return np.array2string(
         value,
         max_line_width=76 if prefix else 48,
-        precision=6,
+        precision=digits,
         suppress_small=False,
         separator=", ",
         prefix=prefix,

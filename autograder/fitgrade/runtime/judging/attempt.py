@@ -8,8 +8,10 @@ from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.execution.supervisor import ReplayResult
 from fitgrade.runtime.frozen import Case, FrozenAssignment, Question
 from fitgrade.runtime.judging.judge import JudgedCase, Verdict, judge
-from fitgrade.runtime.problems import Problem
+from fitgrade.runtime.problems import Fault, Problem
 from fitgrade.runtime.source.analysis import SourceAnalysis
+
+_NOT_RUN = Observation(fault=Fault.NOT_STARTED)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Attempt:
         """The attempt that workers have already observed."""
         return cls(
             assignment,
-            lambda question, case: replayed.seen[question.name, case.name],
+            lambda question, case: replayed.seen.get((question.name, case.name), _NOT_RUN),
             lambda question: replayed.analyses.get(question.name, SourceAnalysis()),
         )
 
@@ -80,7 +82,8 @@ class Attempt:
             other
             for other in map(questions.__getitem__, self.analysis(question).calls)
             if any(
-                item.verdict.problem is not Problem.RULE  # a ban covers its own question only
+                # A ban covers its own question only.
+                item.verdict.problem is not Problem.RULE and item.seen is not _NOT_RUN
                 for item in self.failures(other, other.cases if with_hidden else other.visible)
             )
         ]

@@ -90,3 +90,12 @@ class Kind:
                 `define(expected, expected)`.
         """
         return parts
+
+    def as_given(self, part: str, parts: Parts) -> tuple[str, Value] | None:
+        """A label and an observed value to show in place of a wrong defining part, if any.
+
+        Args:
+            part: The name of the defining part.
+            parts: What `observe` gave, for the student's answer or for the reference.
+        """
+        return None

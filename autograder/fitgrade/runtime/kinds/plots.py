@@ -9,7 +9,7 @@ import numpy as np
 
 from fitgrade.runtime.kinds.base import RESULT, Kind, Mismatch
 from fitgrade.runtime.problems import Problem
-from fitgrade.runtime.values import Parts, Unsupported, describe, to_plain
+from fitgrade.runtime.values import Parts, Unsupported, Value, describe, to_plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,11 +39,21 @@ class Plot(Kind):
         with _scratch_figures() as old_figures:
             axes = evaluate()
             if not isinstance(axes, Axes):
-                return {RESULT: Unsupported(describe(axes))}
+                # What was drawn all the same tells a slip from an empty answer.
+                drawn = [
+                    new
+                    for figure in _open_figures()
+                    if figure not in old_figures
+                    for new in figure.axes
+                ]
+                return {RESULT: Unsupported(describe(axes)), **(_read(drawn[0]) if drawn else {})}
             # A figure with a name is new only the first time.
             is_reused = axes.figure.get_label() and getattr(evaluate(), "figure", 0) is axes.figure
             if is_reused or axes.figure.figure in old_figures:
-                return {RESULT: Unsupported("the Axes of a figure that was already open")}
+                return {
+                    RESULT: Unsupported("the Axes of a figure that was already open"),
+                    **_read(axes),
+                }
             return _read(axes)
 
     def define(self, parts: Parts, expected: Parts) -> Parts:
@@ -68,9 +78,10 @@ class Plot(Kind):
                 line for line in drawn if len(points) == 1 or (line[:, 0] != line[:1, 0]).any()
             ]
             levels = np.concatenate([_table(parts, "rules", 1), *map(_level, spans)])
-            if not len(levels):
-                raise Mismatch("Your plot has no horizontal line.")
-            shown["horizontal lines"] = _nearest_rows(rules, levels)[:, 0]
+            if len(levels):
+                shown["horizontal lines"] = _nearest_rows(rules, levels)[:, 0]
+            elif not len(points) or np.allclose(nearest, points, rtol=1e-6, atol=0):
+                raise Mismatch("Your plot has no horizontal line.")  # wrong points come first
         for axis in "xy":
             shown[f"{axis} scale"] = parts[f"{axis} scale"]
             if expected[f"{axis} label"]:
@@ -78,18 +89,27 @@ class Plot(Kind):
                 shown[f"{axis} is labelled"] = np.array(isinstance(label, str) and label != "")
         return shown
 
+    def as_given(self, part: str, parts: Parts) -> tuple[str, Value] | None:
+        """All the points, since the nearest one to each expected point is not what was drawn."""
+        return ("points (x, y)", parts["points"]) if part.startswith("points") else None
+
+
+def _open_figures() -> list[Any]:
+    from matplotlib._pylab_helpers import Gcf
+
+    return [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
+
 
 @contextmanager
-def _scratch_figures() -> Iterator[list[object]]:
+def _scratch_figures() -> Iterator[list[Any]]:
     """Keep `plt.show()` from showing or closing anything, and close what gets drawn."""
     import matplotlib.pyplot as plt
-    from matplotlib._pylab_helpers import Gcf
 
     already_open, show = set(plt.get_fignums()), plt.show
     plt.show = lambda *args, **kwargs: None
     try:
         plt.figure()  # so that drawing on the current figure can be told from making a new one
-        yield [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
+        yield _open_figures()
     finally:
         plt.show = show
         for number in set(plt.get_fignums()) - already_open:

@@ -7,7 +7,7 @@ whatever is installed.
 import ast
 import builtins
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -63,7 +63,10 @@ class NotebookSource:
         stubs: dict[str, str],
         libraries: Sequence[str],
         modules: StudentModules,
+        replaced: Collection[str] = (),
     ) -> None:
+        """`replaced` names the answers in whose place the model answer runs."""
+        self.replaced = replaced
         answers = [s for s in statements if not is_untouched_stub(s.node, stubs)]
         self.scope = Scope(answers, stubs)
         self.uses = cache(read_uses)
@@ -83,11 +86,12 @@ class NotebookSource:
         libraries = {_PARTS_OF.get(path[0], path[0]) for path in outside} - {*self._libraries}
         attributes = reached.attributes - reached.own_attributes
         banned = {*bans} & (attributes | {part for path in outside for part in path})
+        used = reached.notebook_names - {*self.replaced}
         unused, borrowed = self._arguments(self.scope.definition(name))
         return SourceAnalysis(
             banned=min(banned, default=""),
             library=min(libraries, default=""),
-            calls=tuple(q for q in self._questions if q != name and q in reached.notebook_names),
+            calls=tuple(q for q in self._questions if q != name and q in used),
             unused=unused,
             borrowed=borrowed,
             cell=self.scope.cells.get(name, 0),
@@ -155,7 +159,7 @@ class References:
 
     def _follow(self, reference: _Reference) -> Iterator[_Reference]:
         scope, (name, *attributes) = reference
-        if len(attributes) >= _LONGEST_PATH:
+        if len(attributes) >= _LONGEST_PATH or name in self._source.replaced:
             return
         for binding in scope.bindings.get(name) or self._starred(scope, name):
             if isinstance(binding, str):

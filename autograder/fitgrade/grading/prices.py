@@ -1,0 +1,71 @@
+"""What a wrong answer is worth. The Otter tests have already said that it is wrong."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fitgrade.runtime.diagnosis.diagnosis import Findings
+from fitgrade.runtime.frozen import Question
+from fitgrade.runtime.judging.judge import JudgedCase, distance
+from fitgrade.runtime.values import to_plain
+
+_MOST = 0.95
+"""No price comes nearer to full marks than this."""
+
+
+def price(question: Question, judged: Sequence[JudgedCase], findings: Findings) -> float | None:
+    """The share of the points that an answer's mistakes leave it, or None to go by its cases."""
+    hidden = [item for item in judged if item.case.hidden]
+    if not question.kind.is_variable and _ignores_its_inputs(hidden):
+        return 0.0
+    worths = [found.worth for found in findings.diagnoses if found.worth is not None]
+    shown = [item for item in hidden if item.case.name in findings.accounted_for | findings.in_part]
+    if not worths or len(worths) < len(findings.diagnoses) or not _shows_work(shown):
+        return None
+    share = sum(item.case.weight for item in shown) / sum(item.case.weight for item in hidden)
+    is_all = share == 1 and not findings.in_part
+    # What no mistake accounts for is a further one, which costs more the more cases it spoils.
+    left = 1.0 if is_all else 0.7 if share == 1 else min(3 * share, 0.5 + share / 2)
+    return min(_MOST, math.prod(worths) * left)
+
+
+def _shows_work(accounted: Sequence[JudgedCase]) -> bool:
+    """Whether the hidden cases show a computation. One fixed failure is easily copied."""
+    outputs = {repr((item.seen.error, _values(item))) for item in accounted}
+    return len(outputs) > 1 or any(item.verdict.passed for item in accounted)
+
+
+def _values(item: JudgedCase) -> list[object]:
+    return [
+        (v.shape, v.tobytes()) if isinstance(v, np.ndarray) else v for v in item.seen.parts.values()
+    ]
+
+
+def _ignores_its_inputs(hidden: Sequence[JudgedCase]) -> bool:
+    """Whether every hidden case gets one value, arrays full of one number, or its own arguments."""
+    if len(hidden) < 2 or not all(item.seen.parts for item in hidden):
+        return False
+
+    def is_handed_back(item: JudgedCase) -> bool:
+        inputs = [to_plain(value) for value in item.case.call.inputs.values()]
+        return all(
+            any(distance(part, given) == 0 for given in inputs) for part in item.seen.parts.values()
+        )
+
+    arrays = (value for item in hidden for value in item.seen.parts.values())
+    ends = (
+        repr(end)
+        for v in arrays
+        for end in ((v.min(), v.max()) if isinstance(v, np.ndarray) and v.size else (v,))
+    )
+    return (
+        _are_all_equal(ends)
+        or _are_all_equal(map(_values, hidden))
+        or all(map(is_handed_back, hidden))
+    )
+
+
+def _are_all_equal(values: Iterator[object]) -> bool:
+    first = next(values, None)
+    return all(value == first for value in values)
