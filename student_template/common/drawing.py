@@ -1,5 +1,6 @@
 """The course's figure style, and what its figures share. Nothing here is graded."""
 
+import base64
 import functools
 import io
 from collections.abc import Callable, Sequence
@@ -27,6 +28,17 @@ plt.rcParams.update(
     }
 )
 
+# Reopened without its kernel, JupyterLab leaves a widget's place empty but for an error message.
+_WHEN_REOPENED = """<style>
+.jp-OutputArea-output.jupyter-widgets:not(:has(*)) { display: none }
+.jp-OutputArea:not(:has(.widget-image, .jp-RenderedImage)) .saved-figure {
+    display: block !important
+}
+</style>
+<div class="saved-figure" style="display: none">
+Run this cell again for the slider.<br><img alt="The figure" src="data:image/png;base64,PICTURE">
+</div>"""
+
 Arguments = ParamSpec("Arguments")
 
 
@@ -35,9 +47,13 @@ def figure(draw: Callable[Arguments, object]) -> Callable[Arguments, None]:
 
     @functools.wraps(draw)
     def show(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        from unittest import mock
+
         already_open = set(plt.get_fignums())
         try:
-            draw(*args, **kwargs)
+            # An answer may call `plt.show()`, which would send the figure off half drawn.
+            with mock.patch.object(plt, "show"):
+                draw(*args, **kwargs)
         except Exception as error:
             for number in set(plt.get_fignums()) - already_open:
                 plt.close(number)
@@ -87,3 +103,5 @@ def slider(
         "text/plain": f"<Figure by {label}>",
     }
     display(forms, raw=True)
+    saved = _WHEN_REOPENED.replace("PICTURE", base64.b64encode(first).decode())
+    display({"text/html": saved, "text/plain": ""}, raw=True)

@@ -81,7 +81,7 @@ FAULTS = {
     "unclosed string": later('x = """never closed', "f(1, 2", "  if x:\n y", "\0"),
     "return outside function": cell("return 3"),
     "missing file": cell("data = np.loadtxt('nowhere.csv')", "FileNotFoundError"),
-    "missing library": cell("import not_installed_anywhere", "ModuleNotFoundError"),
+    "missing library": fine(RIGHT, ["import not_installed_anywhere"]),
     "missing library on a shared line": fine(f"math.pi; {RIGHT}", ["import not_installed, math"]),
     "deleted helper": answer("return helper(Phi)", "in ridge_path: return helper(Phi)"),
     "reused name": later(

@@ -118,7 +118,7 @@ class Course:
         }
         kinds = self.root / f"assignments/{id}/kinds.py"
         kinds_source = kinds.read_text("utf-8-sig") if kinds.is_file() else ""
-        template = Template(self.root, id, assignment.questions)
+        template = Template(self.root, id, assignment.questions, assignment.settings.limits)
         return AuthoredAssignment(
             id, self, assignment, solution, variants, source, template, kinds_source, other_keys
         )

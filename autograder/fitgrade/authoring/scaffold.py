@@ -24,15 +24,16 @@ _STARTER = {
 }
 
 
-def copy_course(target: Path) -> None:
-    """Copy the bundled course to a folder, with a new seed."""
-    source = Course(bundled_course()).root
+def start_course(target: Path, is_empty: bool) -> None:
+    """Start a course with a new seed: an empty one, or a copy of the bundled course."""
     for taken in (target / folder for folder in FOLDERS if (target / folder).exists()):
         raise FitgradeError(f"{taken} exists already. Choose another folder.")
     for folder in FOLDERS:
-        shutil.copytree(
-            source / folder, target / folder, ignore=shutil.ignore_patterns("__pycache__")
-        )
+        if is_empty:
+            (target / folder).mkdir(parents=True)
+        else:
+            source = Course(bundled_course()).root / folder
+            shutil.copytree(source, target / folder, ignore=shutil.ignore_patterns("__pycache__"))
     (target / SETTINGS_FILE).write_text(f"seed: {secrets.randbits(63)}\n")
     if not (target / ".gitignore").exists():
         (target / ".gitignore").write_text("__pycache__/\n/dist/\n/grades/\n/submissions*\n")

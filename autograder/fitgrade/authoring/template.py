@@ -9,13 +9,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fitgrade.authoring.images import local_images
 from fitgrade.runtime.errors import FitgradeError
-from fitgrade.runtime.frozen import Question
+from fitgrade.runtime.frozen import Limits, Question
 from fitgrade.runtime.source.cells import defined_name, fingerprint
+from fitgrade.runtime.text import file_digest
 
 IGNORE_TAG = "otter_ignore"
 _GRADER_CALL = re.compile(r"""grader\.(check\(["']\w+["']\)|check_all\(\)|export\(\))""")
-_PLACEHOLDER = re.compile(r"\{\{ *(points|include) *([\w./-]*) *\}\}")
+_PLACEHOLDER = re.compile(r"\{\{ *(points|include|limits) *([\w./-]*) *\}\}")
+_LIMITS = re.compile(r"\{\{ *limits *\}\}")
 _REFLECTION = re.compile(r"#+ .*reflection", re.IGNORECASE)
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -26,7 +29,8 @@ _METADATA = {
 class Template:
     """An assignment's `notebook.md`, and the files that students get with it."""
 
-    def __init__(self, root: Path, id: str, questions: Collection[str]) -> None:
+    def __init__(self, root: Path, id: str, questions: Collection[str], limits: Limits) -> None:
+        self._limits = limits
         self.id, self.file = id, f"student_template/{id}/notebook.md"
         self._folder, self._questions = root / "student_template", questions
         if not (root / self.file).is_file():
@@ -111,13 +115,34 @@ class Template:
             cell.metadata = {"tags": [IGNORE_TAG]} if _is_skipped(cell) else {}
             if cell.cell_type == "markdown":
                 cell.source = _PLACEHOLDER.sub(lambda m: self._fill(m, questions), cell.source)
-        metadata = _METADATA | {"fitgrade": {"assignment": self.id}}
+                self._refuse_dead_images(cell.source)
+        ours = {"assignment": self.id, "release": self._version(cells, questions)}
+        metadata = _METADATA | {"fitgrade": ours}
         return nbformat.v4.new_notebook(cells=cells, metadata=nbformat.from_dict(metadata))
+
+    def _refuse_dead_images(self, markdown: str) -> None:
+        for link, path in local_images(markdown):
+            if path not in self.files:
+                raise FitgradeError(
+                    f"{self.where(link)}: there is no image {path!r} in "
+                    f"student_template/{self.id}/."
+                )
+
+    def _version(self, cells: list[Any], questions: Mapping[str, Question]) -> str:
+        """A digest of what students see. Computed numbers stay out, as they vary by machine."""
+        cases = [
+            (c.name, c.call.script) for question in questions.values() for c in question.visible
+        ]
+        files = {name: file_digest(content) for name, content in self.files.items()}
+        return file_digest(repr(([cell.source for cell in cells], files, cases)).encode())[:8]
 
     def _fill(self, placeholder: re.Match[str], questions: Mapping[str, Question]) -> str:
         keyword, name = placeholder.groups()
         if keyword == "include" and (self._folder / name).is_file():
-            return (self._folder / name).read_text("utf-8-sig").strip()
+            text = (self._folder / name).read_text("utf-8-sig").strip()
+            return _LIMITS.sub(_limits_in_words(self._limits), text)
+        if keyword == "limits":
+            return _limits_in_words(self._limits)
         if keyword == "points" and not name:
             return _points_table(questions.values())
         if keyword == "points" and name in questions:
@@ -138,6 +163,15 @@ def _is_skipped(cell: Any) -> bool:
     is_tagged = IGNORE_TAG in cell.metadata.get("tags", [])
     return cell.cell_type == "code" and (
         is_tagged or bool(_GRADER_CALL.fullmatch(cell.source.strip()))
+    )
+
+
+def _limits_in_words(limits: Limits) -> str:
+    return (
+        f"The grader gives {limits.seconds:g} seconds to all the cases of a question together, as "
+        f"much to any one statement, and {limits.deadline:g} seconds and {limits.memory_mb} MB of "
+        "memory to the whole notebook. Code cannot start processes or use the network. It has "
+        "the released files as they were released, and those of your own that the last cell zips."
     )
 
 

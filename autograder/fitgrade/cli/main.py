@@ -65,12 +65,15 @@ def verify(ids: tuple[str, ...], seed: int | None) -> None:
 @click.option("--out", type=_folder, default="dist", show_default=True)
 @_seed
 @_policy
-def release(ids: tuple[str, ...], out: Path, seed: int | None, policy: Path | None) -> None:
+@click.option("--git", type=_folder, help="Also commit the students' folders to a repository here.")
+def release(
+    ids: tuple[str, ...], out: Path, seed: int | None, policy: Path | None, git: Path | None
+) -> None:
     """Verify, then write the students' and the instructor's files."""
     from fitgrade.authoring.course import Course
     from fitgrade.cli.releasing import release_course
 
-    release_course(Course(), ids, out, seed, policy)
+    release_course(Course(), ids, out, seed, policy, git)
 
 
 @commands.command()
@@ -169,12 +172,14 @@ def gradebook(folders: tuple[Path, ...], out: Path, policy: Path | None) -> None
 
 @commands.command()
 @click.argument("directory", type=_folder)
-def init(directory: Path) -> None:
+@click.option("--empty", is_flag=True, help="Start with no assignments.")
+def init(directory: Path, empty: bool) -> None:
     """Copy the course to DIRECTORY, with hidden cases of its own."""
-    from fitgrade.authoring.scaffold import copy_course
+    from fitgrade.authoring.scaffold import start_course
 
-    copy_course(directory)
-    click.echo(f"Your course is in {directory}. There, run `fitgrade list` or `fitgrade release`.")
+    start_course(directory, empty)
+    next_step = "`fitgrade new ID`" if empty else "`fitgrade list` or `fitgrade release`"
+    click.echo(f"Your course is in {directory}. There, run {next_step}.")
 
 
 @commands.command()

@@ -12,6 +12,7 @@ from fitgrade.authoring.course import AuthoredAssignment, Course
 from fitgrade.cli.terminal import console, say
 from fitgrade.grading.policy import read_policy
 from fitgrade.outputs import OutputFolder
+from fitgrade.release.git_copy import commit_release, refuse_to_publish_secrets
 from fitgrade.release.verify.checks import QuestionSummary, Verification, verify
 from fitgrade.runtime.errors import FitgradeError
 
@@ -40,7 +41,12 @@ def verify_course(
 
 
 def release_course(
-    course: Course, ids: Sequence[str], out: Path, seed: int | None, policy: Path | None = None
+    course: Course,
+    ids: Sequence[str],
+    out: Path,
+    seed: int | None,
+    policy: Path | None = None,
+    git: Path | None = None,
 ) -> list[tuple[AuthoredAssignment, Verification]]:
     """Verify these assignments, or all, and write their files into `out`."""
     from fitgrade.release.bundle.assemble import release_files
@@ -48,6 +54,8 @@ def release_course(
 
     rules = policy.read_bytes() if policy else b""
     read_policy(rules, str(policy))  # a mistake in it must show now, and not on Gradescope
+    if git:
+        refuse_to_publish_secrets(git, course.root / "reference", out)
     with ExitStack() as kernels:
         # Each solution's kernel starts a step ahead of its use.
         spare = kernels.enter_context(Kernel())
@@ -56,8 +64,12 @@ def release_course(
             with spare as kernel:
                 if number < len(verified):
                     spare = kernels.enter_context(Kernel())
-                _write(
-                    authored.id, release_files(authored, verification.frozen, kernel, rules), out
+                files = release_files(authored, verification.frozen, kernel, rules)
+            _write(authored.id, files, out)
+            version = verification.frozen.release
+            if git and commit_release(git, authored.id, version, files):
+                say(
+                    f"Committed version {version} of {authored.id} in {git}. Push it to publish it."
                 )
     return verified
 

@@ -55,7 +55,8 @@ def observe_with_second_attempts(
             q.name for q in failing if {*replaced} <= {*q.builds_on} & {*first.analysis(q).calls}
         ]
         models = {name: autograder.model_answers[name] for name in replaced}
-        return Attempt.of_replay(assignment, run(Plan(stop_at, questions, models, own.skipped)))
+        plan = Plan(stop_at, questions, models, own.skipped, extent=own.extent)
+        return Attempt.of_replay(assignment, run(plan))
 
     second: dict[str, SecondAttempt] = {}
     broken: set[str] = set()
@@ -63,15 +64,17 @@ def observe_with_second_attempts(
         used = tuple(earlier.name for earlier in _earlier_answers(first, question))
         replaced = tuple(name for name in used if name in broken)
         # A helper can pass its own cases, and yet lose digits that this question's hardest need.
-        is_nearly_right = 2 * len(first.failures(question, question.cases)) < len(question.cases)
-        tried = replaced or (used if is_nearly_right else ())
+        passes_some = len(first.failures(question, question.cases)) < len(question.cases)
+        tried = replaced or (used if passes_some else ())
         is_right = bool(tried) and not attempt_with(tried).failures(question, question.cases)
         if replaced or is_right:
             second[question.name] = SecondAttempt(attempt_with(tried), tried)
         if not is_right:
             broken.add(question.name)
     if needed := put_off & broken:
-        own.seen |= run(Plan(stop_at, needed, skip=own.skipped, has_visible=True)).seen
+        own.seen |= run(
+            Plan(stop_at, needed, skip=own.skipped, has_visible=True, extent=own.extent)
+        ).seen
     return own, second
 
 

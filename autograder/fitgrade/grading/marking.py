@@ -11,6 +11,7 @@ from fitgrade.grading.autograder import Autograder
 from fitgrade.grading.carried_forward import SecondAttempt, observe_with_second_attempts
 from fitgrade.grading.grade import Grade, QuestionGrade, grader_error, unreadable
 from fitgrade.grading.prices import price
+from fitgrade.grading.promises import broken_promise, other_release
 from fitgrade.grading.uploads import Upload
 from fitgrade.grading.work import StudentWork, find_work
 from fitgrade.runtime.diagnosis.diagnosis import Findings
@@ -61,20 +62,30 @@ def _judge(
     second: dict[str, SecondAttempt],
     show_hidden: bool,
 ) -> Grade:
-    attempt = Attempt.of_replay(autograder.assignment, replayed)
+    attempt = Attempt.of_replay(autograder.assignment, replayed, work.notebook)
     questions = {
         name: _question_grade(
             attempt, question, second.get(name), autograder.tests[name], work, show_hidden
         )
         for name, question in autograder.assignment.questions.items()
     }
+    gaps = list(broken_promise(work.promise, [grade.visible for grade in questions.values()]))
+    notes = (
+        *work.notes,
+        *replayed.notes,
+        *gaps,
+        *other_release(work.promise, autograder.assignment),
+    )
     return Grade(
         status="graded",
-        notes=[clean_text(note) for note in (*work.notes, *replayed.notes)],
+        notes=[clean_text(note) for note in notes],
         file=clean_text(work.file, 200),
-        needs_a_person=bool(work.notes) or any(grade.limit_hit for grade in questions.values()),
+        needs_a_person=bool(work.notes or gaps)
+        or any(grade.limit_hit for grade in questions.values()),
         questions=questions,
-        reflection=clean_text(work.reflection(autograder.assignment), MAX_REFLECTION),
+        reflection=clean_text(
+            work.notebook.reflection(autograder.assignment.closing_lines), MAX_REFLECTION
+        ),
     )
 
 

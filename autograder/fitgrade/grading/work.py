@@ -5,8 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from fitgrade.grading.promises import find_promise
 from fitgrade.grading.uploads import Upload
 from fitgrade.runtime.errors import Unreadable
+from fitgrade.runtime.feedback.promise import PROMISE_FILE, Promise
 from fitgrade.runtime.frozen import FrozenAssignment
 from fitgrade.runtime.source.cells import Cell, normalize_source
 from fitgrade.runtime.source.modules import StudentModules
@@ -34,21 +36,13 @@ class StudentWork:
     """The files beside it, which its code may read and import."""
     notes: list[str]
     """Doubts about the choice of file."""
+    promise: Promise
 
     def code_of(self, name: str, cell_number: int) -> str:
         """The cell with the graded definition, or else the last that tries one, such as a stub."""
         cells = [cell for cell in self.cells if cell.number == cell_number]
         cells = cells or [cell for cell in self.cells if _definitions(name, cell.source)]
         return cells[-1].source if cells else ""
-
-    def reflection(self, assignment: FrozenAssignment) -> str:
-        """What the student wrote below the reflection's heading."""
-        released = assignment.closing_lines
-        text = "\n".join(self.notebook.markdown)
-        if not released or released[0] not in text:
-            return ""
-        lines = (line.strip() for line in text.rpartition(released[0])[2].splitlines())
-        return "\n".join(line for line in lines if line and line not in released)
 
 
 @dataclass(frozen=True)
@@ -70,7 +64,8 @@ def find_work(upload: Upload, assignment: FrozenAssignment) -> StudentWork:
     candidates, causes = [], {}
     for file, content in upload.items():
         if len(upload) > 1 and (
-            _RELEASED.fullmatch(file) or PurePosixPath(file).name in assignment.public_files
+            _RELEASED.fullmatch(file)
+            or PurePosixPath(file).name in (*assignment.public_files, PROMISE_FILE)
         ):
             continue
         try:
@@ -104,9 +99,9 @@ def find_work(upload: Upload, assignment: FrozenAssignment) -> StudentWork:
     ]
     passed_over = [file for file in causes if file.lower().endswith(".ipynb")]
     notes += [f"{file} was passed over: {causes[file]}." for file in passed_over[:3]]
-    return StudentWork(
-        chosen.file, chosen.notebook, chosen.cells, _companions(upload, chosen.file), notes
-    )
+    beside = _companions(upload, chosen.file)
+    promise = find_promise(chosen.notebook, upload[chosen.file], beside)
+    return StudentWork(chosen.file, chosen.notebook, chosen.cells, beside, notes, promise)
 
 
 def answering_files(upload: Upload, assignment: FrozenAssignment) -> list[str]:

@@ -158,6 +158,11 @@ class FrozenAssignment:
     """Fingerprints of the released figure, check and export cells."""
     closing_lines: tuple[str, ...] = ()
     """The released Markdown from the reflection's heading on."""
+    release: str = ""
+    """A digest of what students were given, which tells one version of it from another."""
+    public_digests: dict[str, str] = field(default_factory=dict)
+    public_modules: dict[str, str] = field(default_factory=dict)
+    """The released Python files' text, which export needs where a student has edited one."""
 
     @property
     def points(self) -> float:

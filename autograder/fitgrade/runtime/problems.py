@@ -32,6 +32,9 @@ class Problem(str, Enum):
     STATE = "state"
 
 
+UNANSWERED = frozenset({Fault.MISSING, Fault.OVERWRITTEN, Fault.NOT_STARTED})
+"""The faults of an answer that is not there to be judged."""
+
 LIMIT_FAULTS = frozenset({Fault.TIME, Fault.DEADLINE, Fault.MEMORY, Fault.RESOURCES, Fault.CRASH})
 """The faults that a person should look at, since the limits may be to blame."""
 

@@ -1,5 +1,6 @@
-"""Make a user's text safe to store, print and show."""
+"""Make a user's text safe to store, print and show, and tell one file from another."""
 
+import hashlib
 import re
 
 MAX_TEXT = 2_000
@@ -11,3 +12,8 @@ def clean_text(text: str, limit: int = MAX_TEXT) -> str:
     """Text cut to a length, without control codes, direction overrides or lone surrogates."""
     kept = _UNSAFE.sub("?", text[:limit])
     return kept + "..." if len(text) > limit else kept
+
+
+def file_digest(content: bytes) -> str:
+    """A short digest of a file, whatever line ends git has given it."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:24]

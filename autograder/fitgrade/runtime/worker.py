@@ -100,8 +100,8 @@ class _Worker:
         session = Session(shell, stubs, assignment.imports, self, order.model_answers)
         source = session.read(order.cells, assignment.libraries)
         self.send(Analysed({name: source.analyse(name, q.bans) for name, q in questions.items()}))
-        session.run(source, order.definitions_only)
-        self.send(Ready(tuple(session.errors.values())))
+        session.run(source, order.extent)
+        self.send(Ready(session.errors(needed=True), session.errors(needed=False)))
         for batch in self._incoming:
             for name, call in decode(batch):
                 self._observe(specs[name], Call(**call), session.namespace)
@@ -163,9 +163,12 @@ def silence_standard_streams() -> None:
 
 
 def main(memory_mb: int) -> NoReturn:
-    """Serve on the standard streams, as the student's final check does."""
+    """Serve on the standard streams, as in the student's final check and in unconfined grading."""
     incoming, outgoing = os.dup(0), os.dup(1)
     silence_standard_streams()
+    from fitgrade.runtime.execution.imitation import imitate_confinement
+
     shell = start_shell()
     limit_memory(memory_mb)
+    imitate_confinement()
     serve(shell, incoming, outgoing)

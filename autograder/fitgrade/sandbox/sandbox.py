@@ -24,7 +24,7 @@ from fitgrade.sandbox.policy import (
 )
 from fitgrade.sandbox.scratch import remove_tree
 from fitgrade.sandbox.shortages import require_temporary_space
-from fitgrade.sandbox.slots import WorkerSlot
+from fitgrade.sandbox.slots import ForkedSlot, FreshSlot, WorkerSlot
 
 # Needed to find and load the libraries, and cleared before the first fork.
 _INHERITED = (
@@ -62,6 +62,12 @@ class Sandbox(ExitStack):
                 )
         require_temporary_space()
         self.secrets = [secret.resolve() for secret in secrets]
+        self._public: dict[str, bytes] = {}
+        self.slots: list[WorkerSlot] = [FreshSlot(self._public) for _ in range(slots)]
+        if confined:
+            self._start_confined(slots, jail)
+
+    def _start_confined(self, slots: int, jail: Path | None) -> None:
         is_jailed = self.mode == "user"
         self.work = Path(tempfile.mkdtemp(prefix="fitgrade-", dir=jail if is_jailed else None))
         self.callback(remove_tree, self.work)
@@ -78,7 +84,7 @@ class Sandbox(ExitStack):
             },
             [theirs for _, theirs in pairs],
         )
-        self.slots = [WorkerSlot(self.enter_context(ours), self.work) for ours, _ in pairs]
+        self.slots = [ForkedSlot(self.enter_context(ours), self.work) for ours, _ in pairs]
         if is_jailed and not jail:
             build_jail(self.work, without(python_trees(), self.secrets))
         for folder in (self.work, self.work / "scratch"):
@@ -114,6 +120,9 @@ class Sandbox(ExitStack):
 
     def publish(self, files: Mapping[str, bytes], library_imports: Sequence[str]) -> None:
         """Give the warm parent what is public of an assignment. It forks no worker before this."""
+        if self.mode == "none":
+            self._public.update(files)
+            return
         self._order(library_imports)
         self._orders.close()
         public = self.work / "public"

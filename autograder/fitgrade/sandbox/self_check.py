@@ -3,12 +3,11 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from fitgrade.runtime.errors import FitgradeError, GraderError
 from fitgrade.runtime.execution.job import WorkerJob
-from fitgrade.runtime.execution.supervisor import replay
+from fitgrade.runtime.execution.supervisor import Plan
 from fitgrade.runtime.frozen import Call, Case, FrozenAssignment, Limits, Question, Settings
 from fitgrade.runtime.kinds.base import RESULT, Kind
 from fitgrade.runtime.source.cells import Cell
@@ -49,10 +48,10 @@ def confirm_confinement(sandbox: Sandbox) -> None:
         secrets = [f"{outside}/secret", *map(str, _samples(sandbox.secrets))]
         call = Call("trial(secrets, outside)", {"secrets": secrets, "outside": outside})
         question = Question("trial", 0, 0, Kind(), (), "pass", (), (Case("", False, call, {}, {}),))
-        settings = Settings("", ("numpy",), Limits(), "hidden", "hidden", None)
+        settings = Settings("", ("numpy",), Limits(memory_mb=100), "hidden", "hidden", None)
         job = WorkerJob(FrozenAssignment("", settings, {"trial": question}))
         try:
-            record = replay(job, [Cell(1, _TRIAL)], partial(sandbox.slots[0].worker, {}, 100))
+            record = sandbox.slots[0].run(job, [Cell(1, _TRIAL)], {}, Plan())
         except GraderError as error:
             raise FitgradeError(
                 f"A confined worker cannot start: {error}\n{WAYS_FORWARD}"

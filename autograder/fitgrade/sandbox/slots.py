@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from fitgrade.runtime.errors import GraderError
 from fitgrade.runtime.execution.job import WorkerJob
-from fitgrade.runtime.execution.local_worker import write_files
+from fitgrade.runtime.execution.local_worker import local_worker, write_files
 from fitgrade.runtime.execution.supervisor import TICK, Plan, ReplayResult, replay
 from fitgrade.runtime.source.cells import Cell
 from fitgrade.sandbox.scratch import is_overfull, remove_tree
@@ -23,8 +24,31 @@ MAX_THREADS = 32
 _PATIENCE = 120.0
 
 
-class WorkerSlot:
+class WorkerSlot(Protocol):
     """A place for one worker at a time, each in a new scratch folder. There is one per job."""
+
+    def run(
+        self, job: WorkerJob, cells: Sequence[Cell], files: Mapping[str, bytes], plan: Plan
+    ) -> ReplayResult:
+        """Observe a notebook's cases, with these files beside it."""
+
+
+class FreshSlot:
+    """A slot without confinement. Each worker starts anew, as on macOS a fork can crash."""
+
+    def __init__(self, public: Mapping[str, bytes]) -> None:
+        self._public = public
+
+    def run(
+        self, job: WorkerJob, cells: Sequence[Cell], files: Mapping[str, bytes], plan: Plan
+    ) -> ReplayResult:
+        """Observe a notebook's cases, with these files beside it."""
+        memory_mb = job.assignment.settings.limits.memory_mb
+        return replay(job, cells, partial(local_worker, self._public, files, memory_mb), plan)
+
+
+class ForkedSlot:
+    """A slot whose workers the warm parent forks and confines."""
 
     def __init__(self, control: socket.socket, work: Path) -> None:
         control.settimeout(_PATIENCE)
@@ -122,7 +146,7 @@ class ForkedWorker:
         try:
             fields = Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b")")[2].split()
         except OSError:
-            return elapsed  # not Linux
+            return elapsed  # it has just ended
         cpu = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
         used, self._cpu, self._threads = cpu - self._cpu, cpu, int(fields[17])
         return used if fields[0] in (b"R", b"D") else max(used, elapsed)

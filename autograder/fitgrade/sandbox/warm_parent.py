@@ -24,6 +24,7 @@ from fitgrade.runtime.execution.local_worker import WORKER_ENVIRONMENT
 from fitgrade.runtime.execution.replies import Failed, encode_reply
 from fitgrade.runtime.execution.shell import Shell, start_shell
 from fitgrade.runtime.kinds.plots import Plot
+from fitgrade.sandbox.confine import Confinement
 from fitgrade.sandbox.scratch import remove_tree
 
 _PRELOADED = (
@@ -47,13 +48,9 @@ def main() -> None:
         with suppress(Exception):  # a worker runs it again, and reports the failure
             exec(statement, {})
     MODULES.build()
-    confine = None
-    if plan["mode"] != "none":
-        from fitgrade.sandbox.confine import Confinement
-
-        confine = Confinement(plan["mode"], plan["trees"], plan["readable"], plan["jail"]).apply
-        # A module found in a folder that workers cannot read would hide the one that they can.
-        sys.path[:] = [p for p in sys.path if any(map(Path(p).is_relative_to, plan["trees"]))]
+    confine = Confinement(plan["mode"], plan["trees"], plan["readable"], plan["jail"]).apply
+    # A module found in a folder that workers cannot read would hide the one that they can.
+    sys.path[:] = [p for p in sys.path if any(map(Path(p).is_relative_to, plan["trees"]))]
     os.environ.clear()
     gc.freeze()  # or each worker's first collection would copy every page
     gc.enable()  # off since the start, as imports leave little garbage
@@ -90,7 +87,7 @@ def _warm_up() -> Shell:
     return shell
 
 
-def _serve_slot(slot: socket.socket, shell: Shell, confine: Callable[[Path], None] | None) -> None:
+def _serve_slot(slot: socket.socket, shell: Shell, confine: Callable[[Path], None]) -> None:
     """Fork one worker at a time. It is killed when the grader says so, or goes away."""
     while True:
         request, channels, _, _ = socket.recv_fds(slot, 4096, 1)
@@ -125,7 +122,7 @@ def _await_exit(pid: int) -> int | None:
 
 
 def _become_worker(
-    shell: Shell, confine: Callable[[Path], None] | None, channel: int, scratch: str, memory_mb: int
+    shell: Shell, confine: Callable[[Path], None], channel: int, scratch: str, memory_mb: int
 ) -> NoReturn:
     try:
         os.setpgid(0, 0)
@@ -134,8 +131,7 @@ def _become_worker(
         worker.silence_standard_streams()
         os.chdir(scratch)
         worker.limit_memory(memory_mb)
-        if confine:
-            confine(Path("../../public"))
+        confine(Path("../../public"))
         here = tempfile.tempdir = os.getcwd()  # a chroot has changed it
         os.environ.update(WORKER_ENVIRONMENT, HOME=here, TMPDIR=here)
         sys.dont_write_bytecode = True

@@ -200,7 +200,7 @@ def test_any_sequence(desk):
                     reasons = {override.reason for override in record.overrides()[key]}
                     assert reasons >= {r for (u, _), (_, r) in self.overrides.items() if u == user}
 
-    with Sandbox(1, [], confined=False) as sandbox:
+    with Sandbox(1, [], confined=True) as sandbox:
         autograder.prepare(sandbox)
         options = settings(
             derandomize=True, deadline=None, database=None, max_examples=30, stateful_step_count=20

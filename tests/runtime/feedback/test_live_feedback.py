@@ -165,7 +165,7 @@ QR = "def solve_qr(Phi, t):\n    {}\n    return right(Phi, t)"
             "try:\n    from not_installed import f\nexcept ImportError:\n    f = None",
             QR.format("f"),
         ],
-        [QR.format("if False: import scipy.linalg")],
+        [QR.format("if False: import scipy.linalg; scipy.linalg.qr(Phi)")],
         ["from numpy.linalg import pinv", QR.format("[pinv for pinv in ()]; 0 and pinv(Phi)")],
     ],
 )

@@ -1,30 +1,28 @@
 """A student's path through a release, in a real kernel."""
 
-import ast
 import base64
 import io
 import os
-import shutil
+import threading
+import time
 import zipfile
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import nbformat
 import numpy as np
 import pytest
-from jupyter_client import KernelManager
-from jupyter_client.kernelspec import KernelSpecManager
+from kernels import ID, standalone, student_in
 from PIL import Image
-from support import grade, kit, otter_scores
+from support import grade, kit, otter_scores, wait_until
 
 from fitgrade.release.bundle.solution import model_answers
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.feedback import render
 from fitgrade.runtime.feedback.content import visible_feedback
+from fitgrade.runtime.feedback.promise import PROMISE_FILE
 from fitgrade.runtime.judging.attempt import Attempt
 from fitgrade.runtime.source.analysis import SourceAnalysis
 
-ID = "normal_equations"
 ZIP = f"{ID}-submission.zip"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 
@@ -39,62 +37,6 @@ def error_gradient(w, Phi, t):
     return pandas.Series(Phi.T @ (Phi @ w - t)).to_numpy()"""
 RESIDUAL = "def residual(w, Phi, t):\n    return Phi @ w - t"
 USES_RESIDUAL = "def error_gradient(w, Phi, t):\n    return Phi.T @ residual(w, Phi, t)"
-
-
-@dataclass
-class Shown:
-    text: str
-    html: str
-    passed_all: bool
-
-
-class Student:
-    def __init__(self, client, folder):
-        self.client, self.folder = client, folder
-
-    def run(self, source):
-        """Run a cell that must not raise, and return the forms of what it shows."""
-        messages = []
-        reply = self.client.execute_interactive(source, timeout=300, output_hook=messages.append)
-        assert reply["content"]["status"] == "ok", "\n".join(reply["content"]["traceback"])
-        contents = [message["content"] for message in messages]
-        forms = {"printed": "".join(content.get("text", "") for content in contents)}
-        return forms | {k: v for content in contents for k, v in content.get("data", {}).items()}
-
-    def value(self, expression):
-        return ast.literal_eval(self.run(f"print(ascii({expression}))")["printed"])
-
-    def ask(self, call):
-        forms = self.run(f"result = grader.{call}\nresult")
-        return Shown(forms["text/plain"], forms.get("text/html"), self.value("result.passed_all"))
-
-    def work_through(self, notebook):
-        """Run the cells in order, without the figures and the checks."""
-        for cell in notebook.cells:
-            if cell.cell_type == "code" and not cell.source.startswith(("figures.", "grader.")):
-                self.run(cell.source)
-
-    def save(self, notebook, name=f"{ID}.ipynb"):
-        nbformat.write(notebook, self.folder / name)
-
-    def finish(self, notebook):
-        self.work_through(notebook)
-        self.save(notebook)
-
-
-@contextmanager
-def student_in(folder, **environment):
-    # With no folders to search, the only kernel is this interpreter's.
-    manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    manager.start_kernel(cwd=folder, env=os.environ | environment)
-    client = manager.blocking_client()
-    try:
-        client.start_channels()
-        client.wait_for_ready(timeout=300)
-        yield Student(client, folder)
-    finally:
-        client.stop_channels()
-        manager.shutdown_kernel()
 
 
 @pytest.fixture(scope="module")
@@ -137,6 +79,13 @@ def assert_refused(student, shown, *words):
     assert not shown.passed_all
     assert "Upload `" not in shown.text
     assert not (student.folder / ZIP).exists()
+    for word in words:
+        assert word in shown.text
+
+
+def assert_zipped(student, shown, *words):
+    assert shown.text.startswith(f"Upload `{ZIP}`")
+    assert zipfile.is_zipfile(student.folder / ZIP)
     for word in words:
         assert word in shown.text
 
@@ -249,7 +198,7 @@ def test_a_renamed_notebook_is_exported_with_its_modules(student, course, autogr
     shown = student.ask("export()")
     assert shown.passed_all, shown.text
     with zipfile.ZipFile(student.folder / ZIP) as archive:
-        assert {*archive.namelist()} == {"Übung 2 (final).ipynb", *modules}
+        assert {*archive.namelist()} == {"Übung 2 (final).ipynb", *modules, PROMISE_FILE}
     graded = grade(autograder, student.folder / ZIP, out=tmp_path)
     (name,) = graded.rows
     assert graded.scores(name) == course.points
@@ -278,8 +227,7 @@ def test_export_names_an_unsaved_edit_that_no_check_can_see(student, course):
 def test_export_names_the_question_that_lost_a_deleted_cell(student, course):
     student.run("ONE = 1")
     student.finish(course.notebook(error_gradient=f"{GRADIENT} * ONE"))
-    words = "`error_gradient` passes 3 of 3 checks here, and 0 of 3", "'ONE' is not defined"
-    assert_refused(student, student.ask("export()"), *words)
+    assert_refused(student, student.ask("export()"), "You ran `ONE = 1`", "put the code back")
 
 
 def test_export_names_a_deleted_helper_that_only_hidden_cases_reach(student, course):
@@ -301,13 +249,141 @@ def test_export_names_the_cell_that_was_run_out_of_order(student, course):
     student.finish(notebook)
     student.run(GRADIENT)
     last = sum(cell.cell_type == "code" for cell in notebook.cells)
-    words = f"`error_gradient` in code cell {last} ", "out of order", "The sign is flipped"
-    assert_refused(student, student.ask("export()"), *words)
+    words = f"`error_gradient` from code cell {last},", "out of order", "The sign is flipped"
+    assert_zipped(student, student.ask("export()"), *words)
 
 
-def test_export_names_an_answer_that_was_never_run(student, course):
+def test_an_answer_that_was_saved_and_never_run_is_exported(student, course):
     student.save(course.notebook())
-    assert_refused(student, student.ask("export()"), "`project` is in code cell", "has not run it")
+    assert student.ask("export()").passed_all
+
+
+def test_an_answer_that_was_edited_after_its_run_is_exported_as_saved(student, course):
+    student.work_through(course.notebook(error_gradient=DOWNHILL))
+    time.sleep(0.05)  # the file system's clock is coarse
+    student.save(course.notebook())
+    shown = student.ask("export()")
+    assert shown.passed_all
+    assert "not the code that you ran last" in shown.text
+
+
+@pytest.mark.parametrize(
+    "line", ["project = project(np.eye(2), np.ones(2))", "project = dict(a=1)"]
+)
+def test_a_reused_name_is_named_beside_the_zip(student, course, line):
+    student.finish(course.notebook(after=[line]))
+    assert f"`{line}` reused the name" in student.ask("check('project')").text
+    shown = student.ask("export()")
+    assert shown.passed_all
+    assert_zipped(student, shown, f"`{line}` reuses the name")
+
+
+def test_export_names_a_deleted_import_that_only_hidden_cases_need(student, course):
+    student.run("from math import fsum")
+    student.finish(course.notebook(error_gradient=f"{GRADIENT} * (len(t) < 9 or fsum([1]))"))
+    assert_refused(student, student.ask("export()"), "You ran `from math import fsum`")
+
+
+def test_export_names_a_helper_that_was_added_to_a_released_file(student, course):
+    figures = student.folder / "figures.py"
+    released = figures.read_bytes()
+    figures.write_bytes(released + f"\n{RESIDUAL}\n".encode())
+    try:
+        student.save(
+            course.notebook(error_gradient=f"from figures import residual\n{USES_RESIDUAL}")
+        )
+        assert_refused(student, student.ask("export()"), "that you added to `figures.py`")
+        student.save(course.notebook())
+        assert_zipped(student, student.ask("export()"), "`figures.py` is changed")
+    finally:
+        figures.write_bytes(released)
+
+
+def test_export_has_no_more_than_the_grader_will(student, course, tmp_path):
+    (tmp_path / "one.txt").write_text("1")
+    pool = "__import__('multiprocessing').Pool(1).map(abs, [1])[0]"
+    student.save(
+        course.notebook(
+            error_gradient=f"{GRADIENT} * {pool}",
+            before=[f"ONE = float(open({str(tmp_path / 'one.txt')!a}).read())"],
+            normal_system="def normal_system(Phi, t):\n    return Phi.T @ Phi, Phi.T @ t * ONE",
+        )
+    )
+    words = "does not let code start other processes", "has only the files beside the notebook"
+    assert_zipped(student, student.ask("export()"), *words, "FAIL  error_gradient")
+
+
+def test_the_students_own_data_is_zipped_and_graded(student, course, autograder, tmp_path):
+    (student.folder / "my data").mkdir()
+    for name in ("one.txt", "private.txt"):
+        (student.folder / "my data" / name).write_text("1")
+    read = "import os\nONE = np.loadtxt(os.path.join('my data', 'one.txt'))"
+    student.finish(course.notebook(error_gradient=f"{read}\n{GRADIENT} * ONE"))
+    assert student.ask("export()").passed_all
+    with zipfile.ZipFile(student.folder / ZIP) as archive:
+        assert {*archive.namelist()} == {f"{ID}.ipynb", "my data/one.txt", PROMISE_FILE}
+    graded = grade(autograder, student.folder / ZIP, out=tmp_path)
+    assert [graded.scores(name) for name in graded.rows] == [course.points]
+
+
+def test_endless_and_slow_answers_are_warnings_beside_a_zip(student, course):
+    student.save(
+        course.notebook(
+            error_gradient=f"{GRADIENT} * (not __import__('time').sleep(1))",
+            project="def project(Phi, t):\n    while True: pass",
+        )
+    )
+    student.run("result = grader.export()")
+    progress = {content.get("data", {}).get("text/plain", "") for content in student.shown}
+    assert any(text.endswith("s): project") for text in progress)
+    text = student.value("result.text")
+    assert text.startswith("Upload")
+    assert "`project` ran past the limit of 10 seconds" in text
+    assert "`error_gradient` took" in text
+
+
+def test_export_says_when_the_file_was_saved_and_that_the_reflection_is_blank(student, course):
+    notebook = course.notebook()
+    student.save(notebook)
+    os.utime(student.folder / f"{ID}.ipynb", (time.time() - 1800,) * 2)
+    assert_zipped(student, student.ask("export()"), "saved 30 minutes ago", "reflection is unans")
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("*Write your answer here.*", "I was surprised.")
+    student.save(notebook)
+    assert "reflection" not in student.ask("export()").text
+
+
+def test_a_backup_under_the_old_name_is_not_taken_for_the_open_notebook(student, course):
+    student.run(f"__session__ = '{ID}.ipynb'")
+    student.save(course.notebook(error_gradient=DOWNHILL))
+    student.work_through(course.notebook())
+    student.save(course.notebook(), "renamed.ipynb")
+    assert_zipped(student, student.ask("export()"), "holds `renamed.ipynb`")
+
+
+def test_a_check_above_the_last_line_is_shown_once(student):
+    student.run("grader.check('project')\nkept = grader.check('solve_qr')\ngrader.check_all()")
+    texts = [content["data"]["text/plain"] for content in student.shown if "data" in content]
+    assert [text.split()[0] for text in texts] == ["project:", "FAIL"]
+
+
+def test_an_interrupted_check_shows_the_students_line_and_prints(student):
+    student.run(
+        "def project(Phi, t):\n    print('step 1'); open('started', 'w').close()\n"
+        "    while Phi is not None: len(t)"
+    )
+
+    def interrupt():
+        wait_until((student.folder / "started").exists, "the check starts")
+        time.sleep(0.2)
+        student.manager.interrupt_kernel()
+
+    threading.Thread(target=interrupt).start()
+    student.run("grader.check('project')", may_fail=True)
+    (traceback,) = ("\n".join(c["traceback"]) for c in student.shown if "traceback" in c)
+    assert "in project: while Phi is not None" in traceback
+    assert "step 1" in traceback
+    assert "fitgrade" not in traceback
 
 
 def test_scratch_work_does_not_stop_an_export(student, course):
@@ -320,13 +396,16 @@ def test_scratch_work_does_not_stop_an_export(student, course):
 
 
 def test_export_asks_which_of_two_copies_to_take(student, course):
-    student.finish(course.notebook())
-    shutil.copy(student.folder / f"{ID}.ipynb", student.folder / "copy.ipynb")
+    notebook = course.notebook()
+    student.finish(notebook)
+    time.sleep(0.05)
+    notebook.cells.append(nbformat.v4.new_markdown_cell("Only the prose differs."))
+    student.save(notebook, "copy.ipynb")
     assert_refused(student, student.ask("export()"), "Which notebook", 'export("copy.ipynb")')
     assert_refused(student, student.ask("export('typo.ipynb')"), "no file `typo.ipynb`")
     assert "holds `copy.ipynb`" in student.ask("export('copy.ipynb')").text
-    student.run(f"__session__ = 'My Course Work/{ID}.ipynb'")
-    assert f"holds `{ID}.ipynb`" in student.ask("export()").text
+    student.run("__session__ = 'My Course Work/copy.ipynb'")
+    assert "holds `copy.ipynb`" in student.ask("export()").text
 
 
 def test_export_says_so_where_the_zip_cannot_be_written(student, course):
@@ -337,22 +416,11 @@ def test_export_says_so_where_the_zip_cannot_be_written(student, course):
     assert_refused(student, shown, "could not be written")
 
 
-def test_on_colab_export_says_what_to_download(student):
+def test_where_colab_does_not_answer_export_says_what_to_download(student):
     student.run("import sys; sys.modules['google.colab'] = sys")
     shown = student.ask("export()")
     student.run("del sys.modules['google.colab']")
     assert_refused(student, shown, "Download .ipynb")
-
-
-def standalone(dist, id, **answers):
-    """The standalone notebook, with the model answers or these in place of its stubs."""
-    authored = kit(id).authored
-    notebook = nbformat.read(dist / "student" / f"{id}-standalone.ipynb", 4)
-    for name, source in (model_answers(authored) | answers).items():
-        for cell in notebook.cells:
-            if cell.cell_type == "code":
-                cell.source = cell.source.replace(authored.template.stub_source(name), source)
-    return notebook
 
 
 def test_the_standalone_notebook_works_alone_in_an_empty_folder(released, tmp_path):
@@ -369,11 +437,12 @@ def test_the_standalone_notebook_works_alone_in_an_empty_folder(released, tmp_pa
         shown = student.ask("export()")
         assert not shown.passed_all
         assert "download the notebook" in shown.text
-        assert not list(folder.iterdir())
+        assert not list(folder.glob("*.zip"))
         student.save(notebook, "mine.ipynb")
         shown = student.ask("export()")
         assert shown.passed_all, shown.text
-    assert {path.name for path in folder.iterdir()} == {"mine.ipynb", f"{id}-submission.zip"}
+    data = {name for name in kit(id).frozen.public_files if not name.endswith(".py")}
+    assert {path.name for path in folder.iterdir()} == {"mine.ipynb", f"{id}-submission.zip", *data}
     assert not list(temporary.glob("fitgrade-*"))
 
 
@@ -407,7 +476,7 @@ def test_the_standalone_set_up_installs_only_what_is_missing(student, released):
     student.work_through(spied(standalone(released(ID), ID)))
     assert student.value("[what for what, _ in done]") == ["run", "mkdtemp", "extractall"]
     (command,) = student.value("done[0][1]")
-    assert command[1:] == ["-m", "pip", "install", "--quiet", "numpy>=1.26,<3"]
+    assert command[1:] == ["-m", "pip", "install", "--quiet", "numpy>=2,<3"]
 
 
 WITNESS = """

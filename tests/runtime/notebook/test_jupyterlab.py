@@ -16,7 +16,7 @@ from support import grade, kit
 from fitgrade.release.bundle.solution import model_answers
 
 ID = "normal_equations"
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 90
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
@@ -126,6 +126,19 @@ class Lab:
         expect(editor).to_contain_text(source.splitlines()[-1])
         expect(self.run(source)).to_be_empty()
 
+    def write_prose(self, prompt, text):
+        self.page.evaluate(
+            """([prompt, text]) => {
+                const {cells} = jupyterapp.shell.currentWidget.model.sharedModel;
+                const cell = cells.find(({source}) => source.includes(prompt));
+                cell.setSource(cell.source.replace(prompt, text));
+            }""",
+            [prompt, text],
+        )
+
+    def shut_down(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+
     def save(self):
         self.command("docmanager:save")
         self.wait_until("!panel.context.model.dirty")
@@ -160,13 +173,29 @@ def test_from_a_wrong_answer_to_a_graded_export(student_python, browser, release
         expect(picture).not_to_have_attribute("src", source)
         expect(picture).to_have_js_property("naturalWidth", 720)
         assert picture.screenshot() != before
+        expect(figure.locator("img:visible")).to_have_count(1)
 
-        expect(lab.run("grader.export()")).to_contain_text("Not ready")
-        assert not list(folder.glob("*.zip"))
-        lab.save()
+        # Nothing is saved, the notebook is renamed, and a backup takes its old name.
+        lab.answer("def solve_qr", "def solve_qr(Phi, t):\n    while Phi is not None: len(t)")
+        lab.page.evaluate("jupyterapp.shell.currentWidget.context.rename('mine.ipynb')")
+        shutil.copy(folder / "mine.ipynb", folder / f"{ID}.ipynb")
+        lab.write_prose("*Write your answer here.*", "Typed, and never saved.")
         export = lab.run("grader.export()")
         expect(export).to_contain_text(f"Upload {ID}-submission.zip")
+        expect(export).to_contain_text("solve_qr ran past the limit")
+        expect(export).to_contain_text("It holds mine.ipynb.")
+        expect(export).not_to_contain_text("last saved")
         subtotal = export.get_by_text("Visible points").inner_text()
+        export.screenshot(path=tmp_path / "export.png")
+
+        lab.save()
+        lab.shut_down()
+        lab.page.close()
+        lab = Lab(browser, address, "mine.ipynb")
+        reopened = lab.select("figures.show_projection").locator(".jp-OutputArea")
+        expect(reopened.locator("img:visible")).to_have_js_property("naturalWidth", 720)
+        expect(reopened).not_to_contain_text("Error displaying", use_inner_text=True)
+        reopened.screenshot(path=tmp_path / "reopened.png")
         lab.page.close()
 
     autograder = released(ID) / "instructor" / ID / "autograder.zip"
@@ -174,4 +203,5 @@ def test_from_a_wrong_answer_to_a_graded_export(student_python, browser, release
     (student,) = graded.rows
     earned = {name: score for name, score in graded.scores(student).items() if score}
     assert earned == {name: course.points[name] for name in ("error_gradient", "project")}
+    assert "Typed, and never saved." in graded.page(student)
     assert subtotal in graded.results(student)["output"]

@@ -2,8 +2,9 @@
 
 import pytest
 
-from fitgrade.runtime.source.cells import Cell, parse_cell
+from fitgrade.runtime.source.cells import Cell
 from fitgrade.runtime.source.definitions import Scope
+from fitgrade.runtime.source.parsing import parse_cell
 
 pytestmark = pytest.mark.quick
 

@@ -5,6 +5,8 @@ import copy
 import io
 import json
 import zipfile
+from dataclasses import replace
+from importlib.util import decode_source
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -20,6 +22,7 @@ from fitgrade import (
     __version__,
 )
 from fitgrade.authoring.course import AuthoredAssignment
+from fitgrade.authoring.images import with_images_embedded
 from fitgrade.authoring.template import IGNORE_TAG
 from fitgrade.release.bundle.kernel import Kernel
 from fitgrade.release.bundle.leaks import refuse_leaks
@@ -30,7 +33,8 @@ from fitgrade.release.bundle.requirements import (
     extra_libraries,
 )
 from fitgrade.release.bundle.solution import solution_notebook
-from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
+from fitgrade.runtime.text import file_digest
 
 Files = dict[str, bytes]
 
@@ -44,7 +48,14 @@ def release_files(
     """Everything that `release` writes for one assignment, by path."""
     id, notebook = frozen.id, authored.template.notebook(frozen.questions)
     requirements = STUDENT_REQUIREMENTS | extra_libraries(frozen)
-    beside = authored.template.files | test_files(visible_only(frozen))
+    public = authored.template.files
+    for_students = replace(
+        visible_only(frozen),
+        public_digests={name: file_digest(content) for name, content in public.items()},
+        public_modules={n: decode_source(code) for n, code in public.items() if n.endswith(".py")},
+    )
+    beside = public | test_files(for_students)
+    portable = _with_images(notebook, public)
     beside |= _framework("__init__.py", "runtime/**/*.py")
     folder = beside | {
         f"{id}.ipynb": notebook_bytes(notebook),
@@ -57,11 +68,11 @@ def release_files(
         **{f"student/{id}/{name}": content for name, content in folder.items()},
         f"student/{id}.zip": _zip({f"{id}/{name}": content for name, content in folder.items()}),
         f"student/{id}-standalone.ipynb": notebook_bytes(
-            _standalone(notebook, beside, requirements)
+            _standalone(portable, beside, requirements)
         ),
         f"instructor/{id}/autograder.zip": autograder_zip(authored, frozen, policy),
         f"instructor/{id}/solution.ipynb": notebook_bytes(
-            solution_notebook(authored, notebook, beside, kernel)
+            solution_notebook(authored, portable, beside, kernel)
         ),
     }
 
@@ -104,9 +115,23 @@ def notebook_bytes(notebook: Any) -> bytes:
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
+def _with_images(notebook: Any, files: Files) -> Any:
+    portable = copy.deepcopy(notebook)
+    for cell in portable.cells:
+        if cell.cell_type == "markdown":
+            cell.source = with_images_embedded(cell.source, files)
+    return portable
+
+
 def _standalone(notebook: Any, beside: Files, requirements: dict[str, str]) -> Any:
     payload = base64.b64encode(_zip(beside)).decode()
-    source = _fill("standalone_setup.txt", requirements=json.dumps(requirements), payload=payload)
+    data = [name for name in beside if not name.endswith(".py") and name != CASES_FILE]
+    source = _fill(
+        "standalone_setup.txt",
+        requirements=json.dumps(requirements),
+        data=json.dumps(data),
+        payload=payload,
+    )
     metadata = {"cellView": "form", "jupyter": {"source_hidden": True}, "tags": [IGNORE_TAG]}
     standalone = copy.deepcopy(notebook)
     first_code = next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")

@@ -8,12 +8,13 @@ from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.frozen import FrozenAssignment
 
 STUDENT_REQUIREMENTS = {
-    "numpy": "numpy>=1.26,<3",
+    "numpy": "numpy>=2,<3",
     "matplotlib": "matplotlib>=3.8,<4",
     "otter": "otter-grader>=7.0,<7.1",
 }
 GRADER_REQUIREMENTS = [
-    *STUDENT_REQUIREMENTS.values(),
+    *(STUDENT_REQUIREMENTS | {"numpy": "numpy>=2.2,<2.4"}).values(),
+    "libcst>=1.8.3",
     "beautifulsoup4>=4.13",
     "python-dateutil>=2.8",
     "pyyaml>=6",

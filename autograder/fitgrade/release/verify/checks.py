@@ -68,6 +68,7 @@ def verify(authored: AuthoredAssignment, seed: int) -> Verification:
             rows.append(_row(trial, runner))
             warnings += [*_thin_spots(trial), *rows[-1].mutants.escaped]
         questions[spec.name] = trial.question
+    notebook = authored.template.notebook(questions)
     frozen = FrozenAssignment(
         id=authored.id,
         settings=authored.assignment.settings,
@@ -76,7 +77,8 @@ def verify(authored: AuthoredAssignment, seed: int) -> Verification:
         imports=authored.template.imports,
         public_files=tuple(authored.template.files),
         skipped_cells=authored.template.skipped_cells,
-        closing_lines=closing_lines(authored.template.notebook(questions)),
+        closing_lines=closing_lines(notebook),
+        release=notebook.metadata.fitgrade.release,
     )
     return Verification(frozen, rows, errors, warnings)
 

@@ -51,7 +51,7 @@ def diagnose(
         return Findings((_NO_RETURN,))
     judged = repaired
     rest = _explain_values(question, judged, is_repaired=bool(slips))
-    failed = [item for item in judged if not item.verdict.passed]
+    failed = [item for item in judged if not (item.verdict.passed or item.seen.fault)]
     ignored = None if rest.diagnoses else _ignored_argument(question, failed, analysis)
     return replace(rest, diagnoses=(*rest.diagnoses, *filter(None, [ignored]), *slips))
 

@@ -91,7 +91,7 @@ def _drop_axes(actual: np.ndarray, expected: np.ndarray) -> np.ndarray | None:
 def _transpose(actual: np.ndarray, expected: np.ndarray) -> np.ndarray | None:
     # Its other side may be wrong for another reason, as in a basis with a vector too few.
     is_turned = actual.ndim == expected.ndim == 2 and actual.shape[1] == len(expected)
-    return actual.T if is_turned and actual.size else None
+    return actual.T if is_turned and (actual.size or not expected.size) else None
 
 
 def _swap_the_pair(seen: Observation, case: Case) -> Observation:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from fitgrade.runtime.execution.replies import Step
 from fitgrade.runtime.frozen import FrozenAssignment
@@ -12,6 +12,9 @@ from fitgrade.runtime.kinds.registry import kind_to_json
 from fitgrade.runtime.serialization import encode
 from fitgrade.runtime.source.cells import Cell
 from fitgrade.runtime.source.names import imported
+
+Extent = Literal["all", "needed", "definitions"]
+"""Which statements to run: all, those that the answers need, or only those that call nothing."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class NotebookOrder:
     assignment: AssignmentOutline
     cells: tuple[Cell, ...]
     skip: tuple[Step, ...]
-    definitions_only: bool
+    extent: Extent
     model_answers: dict[str, str]
     """Code that defines an answer in place of the student's, by question."""
 
@@ -55,12 +58,12 @@ class WorkerJob:
         self,
         cells: Sequence[Cell],
         skip: Sequence[Step],
-        definitions_only: bool,
+        extent: Extent,
         model_answers: dict[str, str],
     ) -> bytes:
         """The first message to a worker: a `NotebookOrder`."""
         return encode(
-            NotebookOrder(self._outline, tuple(cells), tuple(skip), definitions_only, model_answers)
+            NotebookOrder(self._outline, tuple(cells), tuple(skip), extent, model_answers)
         )
 
     @cached_property

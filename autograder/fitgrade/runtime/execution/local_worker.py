@@ -1,4 +1,4 @@
-"""A worker as a plain child process, on any system: the student's final check uses it."""
+"""A worker as a plain child process, on any system, for the final check and unconfined grading."""
 
 import os
 import queue
@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from fitgrade import PACKAGE_FOLDER
 
 WORKER_ENVIRONMENT = {
     "MATPLOTLIBRC": os.devnull,
@@ -63,19 +65,26 @@ class _LocalWorker:
 
 @contextmanager
 def local_worker(
-    release: Path, files: Mapping[str, bytes], memory_mb: int
+    public: Mapping[str, bytes], files: Mapping[str, bytes], memory_mb: int
 ) -> Iterator[_LocalWorker]:
-    """A fresh interpreter in a new folder that holds only these files."""
-    # The framework is imported before the folder joins the path, as in grading.
+    """A fresh interpreter in a new folder that holds only the released files and the student's."""
+    # The framework is imported before the folders join the path, as under confinement.
     start = (
         "import os, sys; sys.path[0] = sys.argv[1]; from fitgrade.runtime.worker import main; "
-        f"sys.path[0] = os.getcwd(); main({memory_mb})"
+        f"sys.path[:1] = [sys.argv[2], os.getcwd()]; main({memory_mb})"
     )
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        write_files(Path(folder), files)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        released, scratch = Path(temporary, "public"), Path(temporary, "scratch")
+        scratch.mkdir()
+        taken = {name.partition("/")[0] for name in public}
+        write_files(released, public)
+        write_files(
+            scratch, {n: data for n, data in files.items() if n.partition("/")[0] not in taken}
+        )
+        write_files(scratch, public)
         process = subprocess.Popen(
-            [sys.executable, "-c", start, str(release)],
-            cwd=folder,
+            [sys.executable, "-c", start, str(PACKAGE_FOLDER.parent), str(released)],
+            cwd=scratch,
             env=os.environ | WORKER_ENVIRONMENT,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -70,6 +70,16 @@ class CappedStream(io.TextIOBase):
         pass
 
 
+class Interrupted(KeyboardInterrupt):
+    """A student stopped a check. The arguments are the question, their line and their prints."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of our frames."""
+        name, line, printed = self.args
+        lines = [f"You interrupted the check of {name}. It was running this line:", f"    {line}"]
+        return lines + ["It had printed:", clean_text(printed)] * bool(printed)
+
+
 def observe(spec: AnswerSpec, call: Call, namespace: Namespace) -> Observation:
     """Call the answer that a namespace holds, on copies of a case's inputs."""
     if spec.name not in namespace:
@@ -96,8 +106,10 @@ def observe(spec: AnswerSpec, call: Call, namespace: Namespace) -> Observation:
             changed = tuple(k for k, v in call.inputs.items() if not _unchanged(v, inputs[k]))
             if call.twice:
                 again = _run(spec, answer, call.script, _fresh(call.inputs))
-        except KeyboardInterrupt:
-            raise
+        except KeyboardInterrupt as stop:
+            if type(stop) is not KeyboardInterrupt:  # a release's own time limit
+                raise
+            raise Interrupted(spec.name, student_line(stop, namespace), printed.text) from None
         except MemoryError:
             return Observation(fault=Fault.MEMORY)
         except NotImplementedError:

@@ -44,6 +44,8 @@ class Ready:
     """The cells have run, and these went wrong. An `Observation` of each call follows."""
 
     errors: tuple[str, ...] = ()
+    """Those in statements that the answers need."""
+    scratch_errors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,14 @@ import linecache
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Protocol
 
+from fitgrade.runtime.execution.job import Extent
 from fitgrade.runtime.execution.observe import CappedStream
+from fitgrade.runtime.execution.other_libraries import ImportGate, NotLoaded
 from fitgrade.runtime.execution.shell import Shell
 from fitgrade.runtime.execution.tracebacks import error_text, student_line
 from fitgrade.runtime.source.analysis import NotebookSource
@@ -18,12 +21,15 @@ from fitgrade.runtime.source.cells import (
     Cell,
     Definition,
     Statement,
+    Unparsed,
     defined_name,
     is_untouched_stub,
-    parse_cell,
 )
 from fitgrade.runtime.source.definitions import is_own_definition
 from fitgrade.runtime.source.modules import StudentModules
+from fitgrade.runtime.source.names import read_uses
+from fitgrade.runtime.source.needed import needed_statements
+from fitgrade.runtime.source.parsing import parse_cell
 from fitgrade.runtime.text import clean_text
 
 PARSING = -1
@@ -52,9 +58,10 @@ class Session:
         model_answers: Mapping[str, str],
     ) -> None:
         self.shell, self.namespace = shell, shell.user_ns
-        self.errors: dict[object, str] = {}
+        self._errors: dict[Statement, str] = {}
         self._stubs, self._imports, self._monitor = stubs, imports, monitor
         self._statements: list[tuple[int, Statement]] = []
+        self._unread: list[str] = []
         self._definitions: dict[str, object] = {}
         self._placeholders: set[str] = set()
         self._folder = Path.cwd()
@@ -66,10 +73,12 @@ class Session:
             if self._monitor.announce(cell.number, PARSING, cell.source.partition("\n")[0]):
                 try:
                     self._statements += enumerate(parse_cell(cell, self.shell.transform_cell))
-                except Exception as error:
-                    line = (getattr(error, "text", None) or "").strip()
-                    self._note(cell, cell.number, "could not be read", line, error)
+                except (MemoryError, RecursionError):  # the parser's words for too deep a nesting
+                    self._unread.append(f"Code cell {cell.number} is nested too deeply to be read.")
         given = [Statement(0, "<template>", node) for node in ast.parse(self._imports).body]
+        paths = (path for found in given for path in read_uses(found.node).imports.values())
+        allowed = {*libraries, *(path.partition(".")[0] for path in paths)}
+        self._gate = ImportGate(allowed, self.namespace, self._folder)
         statements = [*given, *(statement for _, statement in self._statements)]
         return NotebookSource(
             statements,
@@ -79,7 +88,7 @@ class Session:
             self._model_code,
         )
 
-    def run(self, source: NotebookSource, definitions_only: bool) -> None:
+    def run(self, source: NotebookSource, extent: Extent) -> None:
         """Run the statements that `read` found, and leave the graded definitions in place."""
         given = self._run_template_imports()
         for question, code in self._model_code.items():
@@ -87,6 +96,7 @@ class Session:
             exec(code, scope)
             self._models[question] = scope[question]
         self._put_models_in_place()
+        builtins.__import__ = self._gate
         watched = {*self._stubs, *source.called_names()}
         failed: list[tuple[int, Statement]] = []
         for index, statement in self._statements:
@@ -95,7 +105,11 @@ class Session:
                 if name in self.namespace or source.scope.definition(name):
                     continue
                 self._placeholders.add(name)
-            if definitions_only and not _is_cheap(node):
+            if isinstance(node, Unparsed):
+                self._errors[statement] = f"Code cell {statement.cell} {node.cause}."
+                continue
+            is_wanted = extent == "all" or (extent == "needed" and statement in self._needed)
+            if not is_wanted and not _is_cheap(node):
                 continue
             failed = [entry for entry in failed[-100:] if defined_name(entry[1].node) != name]
             if not self._try(index, statement, watched) and name:
@@ -111,6 +125,15 @@ class Session:
             if isinstance(statement.node, Definition) or is_needed:
                 self._try(index, statement, watched)
         self._restore(watched, given)
+
+    @cached_property
+    def _needed(self) -> set[Statement]:
+        return needed_statements([statement for _, statement in self._statements], self._stubs)
+
+    def errors(self, needed: bool) -> tuple[str, ...]:
+        """The first errors in the statements that the answers need, or in the others."""
+        errors = [text for at, text in self._errors.items() if (at in self._needed) == needed]
+        return tuple(dict.fromkeys([*self._unread * needed, *errors]))[: MAX_ERRORS * (1 + needed)]
 
     def _run_template_imports(self) -> dict[str, object]:
         given: dict[str, object] = {}
@@ -130,8 +153,13 @@ class Session:
         except NotImplementedError:
             return False
         except BaseException as error:
-            line = student_line(error, self.namespace) or line
-            self._note(statement, statement.cell, "raised an error", line, error)
+            line = clean_text(student_line(error, self.namespace) or line, 200)
+            cause = error_text(error)
+            if NotLoaded.__name__ in cause:
+                cause = "It uses a library that the grader does not load."
+            self._errors[statement] = (
+                f"Code cell {statement.cell} raised an error at `{line}`. {cause}"
+            )
             return False
         finally:
             sys.stdout = sys.stderr = CappedStream()
@@ -141,7 +169,7 @@ class Session:
             # A definition takes no memory to speak of, and must not be blamed for the last straw.
             if not _is_trivial(statement.node):
                 self._monitor.demand_headroom()
-        self.errors.pop(statement, None)
+        self._errors.pop(statement, None)
         return True
 
     def _put_models_in_place(self) -> None:
@@ -153,12 +181,6 @@ class Session:
         for path in self._folder.glob("*.py"):
             names = getattr(sys.modules.get(path.stem), "__dict__", {})
             names.update({name: model for name, model in self._models.items() if name in names})
-
-    def _note(self, key: object, cell: int, what: str, line: str, error: BaseException) -> None:
-        # A cell that cannot be read may hold an answer, so scratch errors never crowd it out.
-        if sum(type(other) is type(key) for other in self.errors) < MAX_ERRORS:
-            at = f" at `{clean_text(line, 200)}`" if line else ""
-            self.errors[key] = f"Code cell {cell} {what}{at}. {error_text(error)}"
 
     def _remember(self, node: ast.stmt, watched: set[str]) -> None:
         for name in watched:
@@ -174,6 +196,7 @@ class Session:
         """Give back the names that later cells reused, deleted, shadowed or patched."""
         for attributes, originals in self.shell.pristine:
             attributes.update(originals)
+        builtins.__import__ = self._gate
         os.chdir(self._folder)
         for name in watched:
             is_broken = not callable(self.namespace.get(name))

@@ -1,5 +1,7 @@
 """A real IPython shell with nobody in front of it: nothing waits, installs or gets rendered."""
 
+import __future__
+
 import ast
 import asyncio
 import inspect
@@ -14,6 +16,10 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from fitgrade.runtime.execution.headless_matplotlib import do_nothing, make_matplotlib_headless
+from fitgrade.runtime.execution.other_versions import (
+    add_other_versions_names,
+    read_modules_of_any_version,
+)
 from fitgrade.runtime.source.cells import Statement
 
 # None of these defines anything that an answer could need.
@@ -32,7 +38,9 @@ class Shell(InteractiveShell):
     def run_statement(self, statement: Statement) -> None:
         """Run one top-level statement, and let its exception out."""
         module = ast.Module([statement.node], [])
-        with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
+        # Annotations are never evaluated: they may name what this Python or NumPy lacks.
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
+        with self.compile.extra_flags(flags):
             code = self.compile(module, statement.filename, "exec")  # type: ignore[arg-type]
         result = eval(code, self.user_ns)
         if code.co_flags & inspect.CO_COROUTINE:
@@ -59,6 +67,8 @@ def start_shell() -> Shell:
     shell.builtin_trap.activate()
     sys.breakpointhook = pdb.set_trace = do_nothing
     make_matplotlib_headless()
+    add_other_versions_names()
+    read_modules_of_any_version()
     # BLAS takes its buffers on first use, and they should not count as the student's memory.
     np.linalg.svd(np.ones((128, 128)) @ np.ones((128, 128)))
     libraries = ("builtins", "math", "matplotlib.pyplot", "numpy", "numpy.linalg")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from fitgrade.runtime.errors import GraderError
-from fitgrade.runtime.execution.job import WorkerJob
+from fitgrade.runtime.execution.job import Extent, WorkerJob
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.execution.replies import (
     MAX_REPLY_BYTES,
@@ -27,8 +27,6 @@ from fitgrade.runtime.source.analysis import SourceAnalysis
 from fitgrade.runtime.source.cells import Cell
 
 TICK = 0.1
-HURRIED_SECONDS = 0.5
-"""The time limit of a statement, once the cells have used a quarter of the deadline."""
 MAX_LOST_STATEMENTS = 40
 MAX_NOTES = 20
 MAX_CRASHES = 3
@@ -62,6 +60,10 @@ class Worker(Protocol):
 StartWorker = Callable[[], AbstractContextManager[Worker]]
 
 
+class _Narrowed(Exception):
+    """The cells have taken so long that a new worker is to run fewer of them."""
+
+
 class _Stopped(Exception):
     """The current worker is of no more use, for this reason."""
 
@@ -78,6 +80,9 @@ class ReplayResult:
     notes: list[str] = field(default_factory=list)
     """What went wrong in the cells. Nothing is added once a hidden input has been sent."""
     skipped: list[Step] = field(default_factory=list)
+    extent: Extent = "all"
+    seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """The time charged to each question, and to the cells under an empty name."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,9 @@ class Plan:
     """Given the visible results, the questions whose hidden cases are not wanted."""
     has_visible: bool = False
     """Whether the visible cases were observed by an earlier run."""
+    extent: Extent = "all"
+    on_progress: Callable[[str], None] = lambda doing: None
+    """Told what is running, about ten times a second."""
 
 
 def replay(
@@ -117,7 +125,7 @@ class _Supervisor:
         self._limits = job.assignment.settings.limits
         self._backstop = time.monotonic() + WALL_BACKSTOP * self._limits.deadline
         self._skip = self.result.skipped = list(plan.skip)
-        self._spent: dict[str, float] = defaultdict(float)  # by question, and "" for the cells
+        self._spent, self.result.extent = self.result.seconds, plan.extent
         self._crashes: Counter[str] = Counter()
         self._notes_are_final = False
 
@@ -152,31 +160,42 @@ class _Supervisor:
                 self._observe(batch)
         except _Stopped as stop:
             self._blame(stop.fault)
+        except _Narrowed:
+            pass
+
+    def _narrow(self) -> bool:
+        """Run less of the notebook as its time goes, so that the questions still get theirs."""
+        share, before = self._spent[""] / self._limits.deadline, self.result.extent
+        if share > 3 / 4 or len(self._skip) >= MAX_LOST_STATEMENTS:
+            self.result.extent = "definitions"
+            self._note("The cells took so long that only their definitions were run.")
+        elif before == "all" and (share > 1 / 4 or len(self._skip) >= MAX_LOST_STATEMENTS / 2):
+            self.result.extent = "needed"
+            self._note("The cells took so long that only what the answers need was run.")
+        return self.result.extent != before
 
     def _run_cells(self) -> None:
-        is_last_resort = (
-            len(self._skip) >= MAX_LOST_STATEMENTS or self._spent[""] > self._limits.deadline / 2
-        )
-        if is_last_resort:
-            self._note("So many statements were lost that only definitions were run from here on.")
+        self._narrow()
         self._send(
-            self._job.order(self._cells, self._skip, is_last_resort, self._plan.model_answers)
+            self._job.order(self._cells, self._skip, self.result.extent, self._plan.model_answers)
         )
         is_analysed = False
         while True:
             match self._reply():
                 case Step() as step:
                     self._step, self._step_seconds = step, 0.0
-                    if not is_last_resort and self._spent[""] > self._limits.deadline / 2:
-                        raise _Stopped(Fault.TIME)
+                    if self._narrow():
+                        raise _Narrowed
                 case Analysed(analyses) if not is_analysed:
                     is_analysed, self._step = True, None
                     self._keep_analyses(analyses)
                 case Failed(cause) if not is_analysed or self._step is None:
                     raise GraderError(f"The worker failed before it ran the notebook: {cause}")
-                case Ready(errors) if is_analysed:
-                    for error in errors:
-                        self._note(error)
+                case Ready(errors, scratch_errors) if is_analysed:
+                    # What cost marks comes first.
+                    notes = dict.fromkeys((*errors, *self.result.notes, *scratch_errors))
+                    if not self._notes_are_final:
+                        self.result.notes = list(notes)[:MAX_NOTES]
                     self._notes_are_final = True
                     return
                 case _:
@@ -224,10 +243,6 @@ class _Supervisor:
             raise _Stopped(reply.fault)
         return reply
 
-    def _statement_limit(self) -> float:
-        is_hurried = self._spent[""] - self._step_seconds > self._limits.deadline / 4
-        return min(HURRIED_SECONDS, self._limits.seconds) if is_hurried else self._limits.seconds
-
     def _watch(self) -> None:
         """Charge the time since the last tick to what is running now, and enforce the limits."""
         now = time.monotonic()
@@ -237,6 +252,7 @@ class _Supervisor:
         seconds, question = self._worker.charge(), self._case[0] if self._case else ""
         self._spent[question] += seconds
         self._step_seconds += seconds
+        self._plan.on_progress(question or (f"code cell {self._step.cell}" if self._step else ""))
         if now > self._backstop:
             raise GraderError("The machine is too busy: the worker got almost no time.")
         if self._is_past_deadline():
@@ -245,7 +261,7 @@ class _Supervisor:
             raise _Stopped(Fault.RESOURCES)
         if question and self._spent[question] > self._limits.seconds:
             raise _Stopped(Fault.TIME)
-        if not question and self._step and self._step_seconds > self._statement_limit():
+        if not question and self._step and self._step_seconds > self._limits.seconds:
             raise _Stopped(Fault.TIME)
 
     def _blame(self, fault: Fault) -> None:
@@ -262,7 +278,7 @@ class _Supervisor:
             cell, text = self._step.cell, self._step.text
             self._skip.append(self._step)
             what = _WHY_LEFT_OUT.get(fault, "crashed Python or made it exit")
-            what = what.format(limit=self._statement_limit(), memory=self._limits.memory_mb)
+            what = what.format(limit=self._limits.seconds, memory=self._limits.memory_mb)
             self._note(f"Code cell {cell} {what} at `{text}`. That statement was left out.")
         else:
             raise GraderError(f"The worker stopped outside the student's code ({fault.value}).")

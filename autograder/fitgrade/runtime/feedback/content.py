@@ -11,7 +11,7 @@ from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.attempt import Attempt, OtterResult
 from fitgrade.runtime.judging.judge import JudgedCase, differences
 from fitgrade.runtime.kinds.base import RESULT
-from fitgrade.runtime.problems import Fault, Problem
+from fitgrade.runtime.problems import UNANSWERED, Problem
 from fitgrade.runtime.values import Value, describe
 
 READABLE_ENTRIES = 40
@@ -90,12 +90,7 @@ def smallest_failure(question: Question, judged: list[JudgedCase]) -> FailingCas
     # Any case that fits on a line or two is small enough, so the author's order decides there.
     item = min(failed, key=lambda i: max(16, sum(map(np.size, i.case.call.inputs.values()))))
     case, verdict = item.case, item.verdict
-    was_never_called = verdict.problem in (
-        Problem.RULE,
-        Fault.MISSING,
-        Fault.OVERWRITTEN,
-        Fault.NOT_STARTED,
-    )
+    was_never_called = verdict.problem in (Problem.RULE, *UNANSWERED)
     if was_never_called or question.kind.is_variable:
         return FailingCase("", verdict.message)
     call = "\n".join([*(_assignment(k, v) for k, v in case.call.inputs.items()), case.call.script])

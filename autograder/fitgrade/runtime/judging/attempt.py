@@ -1,15 +1,16 @@
 """One student's work on an assignment: verdicts, and scores from the Otter tests."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.execution.supervisor import ReplayResult
 from fitgrade.runtime.frozen import Case, FrozenAssignment, Question
 from fitgrade.runtime.judging.judge import JudgedCase, Verdict, judge
-from fitgrade.runtime.problems import Fault, Problem
+from fitgrade.runtime.problems import UNANSWERED, Fault, Problem
 from fitgrade.runtime.source.analysis import SourceAnalysis
+from fitgrade.runtime.source.notebooks import Notebook
 
 _NOT_RUN = Observation(fault=Fault.NOT_STARTED)
 
@@ -42,12 +43,21 @@ class Attempt:
         self._analyses: dict[str, SourceAnalysis] = {}
 
     @classmethod
-    def of_replay(cls, assignment: FrozenAssignment, replayed: ReplayResult) -> "Attempt":
-        """The attempt that workers have already observed."""
+    def of_replay(
+        cls, assignment: FrozenAssignment, replayed: ReplayResult, notebook: Notebook | None = None
+    ) -> "Attempt":
+        """The attempt that workers have already observed. The notebook may explain a gap in it."""
+
+        def analyse(question: Question) -> SourceAnalysis:
+            analysis = replayed.analyses.get(question.name, SourceAnalysis())
+            if notebook and not analysis.cell and (cause := notebook.misplaced(question.name)):
+                return replace(analysis, cause=cause)
+            return analysis
+
         return cls(
             assignment,
             lambda question, case: replayed.seen.get((question.name, case.name), _NOT_RUN),
-            lambda question: replayed.analyses.get(question.name, SourceAnalysis()),
+            analyse,
         )
 
     def analysis(self, question: Question) -> SourceAnalysis:
@@ -67,6 +77,8 @@ class Attempt:
         if violation := self.analysis(question).violation:
             return JudgedCase(case, Observation(), Verdict(Problem.RULE, violation))
         seen = self._observe(question, case)
+        if seen.fault in UNANSWERED and (cause := self.analysis(question).cause):
+            return JudgedCase(case, seen, Verdict(seen.fault, cause))
         return JudgedCase(case, seen, judge(question, case, seen, self.assignment.settings.limits))
 
     def failures(self, question: Question, cases: Sequence[Case]) -> list[JudgedCase]:

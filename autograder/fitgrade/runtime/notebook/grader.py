@@ -1,9 +1,11 @@
 """The notebook's `grader`."""
 
 import sys
+import time
 from pathlib import Path
 
 from fitgrade import PACKAGE_FOLDER
+from fitgrade.runtime.errors import Unreadable
 from fitgrade.runtime.execution.tracebacks import Namespace
 from fitgrade.runtime.feedback import render
 from fitgrade.runtime.feedback.content import Feedback, visible_feedback
@@ -11,6 +13,7 @@ from fitgrade.runtime.feedback.render import Result
 from fitgrade.runtime.frozen import CASES_FILE
 from fitgrade.runtime.judging.attempt import Attempt
 from fitgrade.runtime.judging.otter_files import load_tests
+from fitgrade.runtime.notebook.front_end import current_shell, progress_line, show_if_discarded
 from fitgrade.runtime.notebook.live import live_attempt, load_assignment
 
 _WHILE_GRADING = Result(True, "Checks do nothing while a notebook is being graded.")
@@ -21,6 +24,11 @@ def is_being_graded() -> bool:
     otter_notebook = getattr(sys.modules.get("otter"), "Notebook", None)
     worker = sys.modules.get("fitgrade.runtime.worker")
     return bool(getattr(otter_notebook, "_grading_mode", 0) or getattr(worker, "is_serving", 0))
+
+
+def _shown(result: Result) -> Result:
+    show_if_discarded(result, sys._getframe(2))
+    return result
 
 
 class Grader:
@@ -38,6 +46,12 @@ class Grader:
             )
         self._assignment = load_assignment(self._folder)
         self._tests = load_tests(self._assignment, lambda path: (self._folder / path).read_bytes())
+        self._run_times: dict[int, float] = {}
+        if shell := current_shell():
+            history = shell.user_ns.get("_ih", [])
+            shell.events.register(
+                "post_run_cell", lambda _: self._run_times.setdefault(len(history) - 1, time.time())
+            )
 
     def check(self, question: str, global_env: Namespace | None = None) -> Result:
         """Run one question's visible cases."""
@@ -45,9 +59,13 @@ class Grader:
             return _WHILE_GRADING
         if question not in self._tests:
             known = ", ".join(self._tests)
-            return Result(False, f"There is no question {question!r}. The questions are: {known}.")
+            return _shown(
+                Result(False, f"There is no question {question!r}. The questions are: {known}.")
+            )
         feedback = self._feedback(self._live(global_env), question)
-        return Result(feedback.passed_all, render.as_text(feedback), render.as_html(feedback))
+        return _shown(
+            Result(feedback.passed_all, render.as_text(feedback), render.as_html(feedback))
+        )
 
     def check_all(self, global_env: Namespace | None = None) -> Result:
         """Run every question's visible cases, and show a table."""
@@ -55,24 +73,26 @@ class Grader:
             return _WHILE_GRADING
         feedbacks = self._all_feedback(self._live(global_env))
         passed = all(feedback.passed_all for feedback in feedbacks)
-        return render.report(passed, [], feedbacks)
+        return _shown(render.report(passed, [], feedbacks))
 
     def export(self, notebook: str | None = None, global_env: Namespace | None = None) -> Result:
-        """Rerun the saved notebook as the grader will, and zip it if the kernel agrees."""
+        """Save and zip the notebook, and rerun it as the grader will."""
         if is_being_graded():
             return _WHILE_GRADING
-        from fitgrade.runtime.notebook.final_check import final_check
+        from fitgrade.runtime.notebook.final_check import FinalCheck
         from fitgrade.runtime.notebook.saved_file import NotebookNotFound, find_saved_notebook
 
         namespace = sys._getframe(1).f_globals if global_env is None else global_env
         try:
-            path = find_saved_notebook(self._assignment, self._home, notebook, namespace)
+            saved = find_saved_notebook(self._assignment, self._home, notebook, namespace)
+            check = FinalCheck(self._assignment, self._folder, self._home, saved)
         except NotebookNotFound as error:
-            return render.report(False, error.args)
-        live = self._all_feedback(self._live(namespace))
-        return final_check(
-            self._assignment, self._folder, path, namespace, live, self._all_feedback
-        )
+            return _shown(render.report(False, error.args))
+        except (OSError, Unreadable) as error:
+            heading = f"Not ready: the saved notebook cannot be read: {str(error).rstrip('.')}."
+            return _shown(render.report(False, [heading, "No zip was made."]))
+        with progress_line() as progress:
+            return _shown(check.run(namespace, self._run_times, self._all_feedback, progress))
 
     def _live(self, global_env: Namespace | None) -> Attempt:
         namespace = sys._getframe(2).f_globals if global_env is None else global_env

@@ -9,8 +9,9 @@ from fitgrade.runtime.execution.tracebacks import Namespace
 from fitgrade.runtime.frozen import CASES_FILE, Case, FrozenAssignment, Question
 from fitgrade.runtime.judging.attempt import Attempt
 from fitgrade.runtime.source.analysis import NotebookSource, SourceAnalysis
-from fitgrade.runtime.source.cells import Cell, Statement, parse_cell
+from fitgrade.runtime.source.cells import Cell, Statement, Unparsed
 from fitgrade.runtime.source.modules import StudentModules
+from fitgrade.runtime.source.parsing import parse_cell
 
 
 def live_attempt(assignment: FrozenAssignment, namespace: Namespace) -> Attempt:
@@ -35,15 +36,21 @@ def live_attempt(assignment: FrozenAssignment, namespace: Namespace) -> Attempt:
 
 def history(namespace: Namespace) -> list[Statement]:
     """Every statement of the cells that IPython has run."""
-    return [found for cell in namespace.get("_ih", []) for found in statements_of(cell)]
+    return [found for cell in namespace.get("_ih", []) for found in as_jupyter_ran(cell)]
+
+
+def as_jupyter_ran(source: str) -> list[Statement]:
+    """A cell's statements. Jupyter runs none of a cell that has a syntax error."""
+    statements = statements_of(source)
+    return [found for found in statements if isinstance(found.node, Unparsed)] or statements
 
 
 @lru_cache(maxsize=4096)
 def statements_of(source: str, number: int = 0) -> list[Statement]:
-    """A cell's statements, or none where it cannot be parsed."""
+    """A cell's statements, as a worker reads them."""
     from IPython.core.inputtransformer2 import TransformerManager
 
-    with suppress(SyntaxError, ValueError):
+    with suppress(MemoryError, RecursionError):
         return parse_cell(
             Cell(number, source), lambda code: TransformerManager().transform_cell(code)
         )

@@ -21,10 +21,12 @@ from fitgrade.runtime.source.cells import (
 from fitgrade.runtime.source.definitions import Binding, Scope
 from fitgrade.runtime.source.modules import StudentModules
 from fitgrade.runtime.source.names import NameUses, reachable, read_uses
+from fitgrade.runtime.source.newer_syntax import parse_python
+from fitgrade.runtime.text import clean_text
 
 _LONGEST_PATH = 20
 """Modules that import each other can make a dotted name grow without end."""
-_PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib", "cycler": "matplotlib"}
+PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib", "cycler": "matplotlib"}
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,23 @@ class SourceAnalysis:
     """The number of the cell with the definition that counts, or 0 where there is none."""
     digest: str = ""
     """A digest of that definition and of all the code that it uses, whatever the comments."""
+    cause: str = ""
+    """Why the answer would be found missing, not started or overwritten, if the source shows."""
+    reimported: str = ""
+    """The dotted path in `library` that took over one of the names that the answer uses."""
 
     @property
     def violation(self) -> str:
         """The rule that the answer breaks, as a sentence, or nothing."""
         if self.banned:
             return f"This question bans `{self.banned}`, which your answer or its helper uses."
+        if self.reimported:
+            module, _, name = self.reimported.rpartition(".")
+            return (
+                f"Graded code may not use `{self.library}`. The last import of a name counts in "
+                f"every cell, so `from {module} import {name}` replaced the one that your answer "
+                "uses. Remove that import, or give it another name with `as`."
+            )
         if self.library:
             return f"Graded code may not use `{self.library}`, and your answer or its helper does."
         return ""
@@ -83,20 +96,41 @@ class NotebookSource:
         """What the source says of the answer with this name."""
         reached = self.references(name)
         outside = [path for path in reached.outside if path[0] not in sys.stdlib_module_names]
-        libraries = {_PARTS_OF.get(path[0], path[0]) for path in outside} - {*self._libraries}
+        libraries = {PARTS_OF.get(path[0], path[0]) for path in outside} - {*self._libraries}
         attributes = reached.attributes - reached.own_attributes
         banned = {*bans} & (attributes | {part for path in outside for part in path})
         used = reached.notebook_names - {*self.replaced}
         unused, borrowed = self._arguments(self.scope.definition(name))
         return SourceAnalysis(
             banned=min(banned, default=""),
-            library=min(libraries, default=""),
+            library=(library := min(libraries, default="")),
+            reimported=min(
+                (p for p in reached.reimported if p.startswith(f"{library}.")), default=""
+            ),
+            cause=self._cause(name),
             calls=tuple(q for q in self._questions if q != name and q in used),
             unused=unused,
             borrowed=borrowed,
             cell=self.scope.cells.get(name, 0),
             digest=fingerprint("\n".join(sorted([*reached.code, *map(".".join, reached.outside)]))),
         )
+
+    def _cause(self, name: str) -> str:
+        scope = self.scope
+        for broken in sorted(self.references(name).notebook_names & {*scope.unparsed}):
+            return f"The definition of `{broken}` {scope.unparsed[broken].cause}."
+        if name in scope.reused:
+            line = clean_text(f"{name} = {self.uses(scope.reused[name]).text}", 120)
+            return (
+                f"The line `{line}` reused the name `{name}` for a result. "
+                "Give that result another name, and run the definition's cell again."
+            )
+        if (definition := scope.definition(name)) and _has_leftover_raise(definition):
+            return (
+                f"`{name}` still has the stub's `raise NotImplementedError` above your code, "
+                "which therefore never runs. Delete that line."
+            )
+        return ""
 
     def called_names(self) -> set[str]:
         """The global names that the answers and their helpers call."""
@@ -128,7 +162,7 @@ class NotebookSource:
         if source is None:
             return None
         try:
-            return Scope(Statement(0, name, node) for node in ast.parse(source).body)
+            return Scope(Statement(0, name, node) for node in parse_python(source).body)
         except (SyntaxError, ValueError):
             return Scope([])
 
@@ -136,6 +170,13 @@ class NotebookSource:
         """Whether an allowed module, which is already loaded, has this name."""
         is_allowed = module.partition(".")[0] in (*self._libraries, *sys.stdlib_module_names)
         return is_allowed and hasattr(sys.modules.get(module), name)
+
+
+def _has_leftover_raise(node: ast.stmt) -> bool:
+    return isinstance(node, Definition) and (
+        any(isinstance(line, ast.Raise) for line in node.body[:-1])
+        or any(map(_has_leftover_raise, node.body))
+    )
 
 
 _Reference = tuple[Scope, tuple[str, ...]]
@@ -151,6 +192,7 @@ class References:
         self.own_attributes: set[str] = set()
         self.called: set[str] = set()
         self.code: set[str] = set()
+        self.reimported: set[str] = set()
         self._source = source
         self._already_read: set[ast.AST] = set()
         start: _Reference = (source.scope, (name,))
@@ -163,6 +205,8 @@ class References:
             return
         for binding in scope.bindings.get(name) or self._starred(scope, name):
             if isinstance(binding, str):
+                if name in scope.reimported:
+                    self.reimported.add(binding)
                 yield from self._import((*binding.split("."), *attributes))
                 continue
             self.attributes.update(attributes)
@@ -185,9 +229,9 @@ class References:
         self.code.add(uses.text)
         self.own_attributes |= uses.own_attributes
         self.called |= uses.called & uses.global_names
-        for target in uses.imports.values():
-            # Even unused, an import inside a function fails where its library is missing.
-            yield from self._import(tuple(target.split(".")), is_used=False)
+        for name, target in uses.imports.items():
+            if not name.isidentifier():  # by `import_module`, whose result cannot be followed
+                yield from self._import(tuple(target.split(".")), is_used=False)
         for path in uses.paths:
             if path[0] in uses.imports:
                 yield from self._import((*uses.imports[path[0]].split("."), *path[1:]))

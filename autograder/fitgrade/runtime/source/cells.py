@@ -1,14 +1,11 @@
-"""Cells: telling a released one by its source, and parsing one into top-level statements."""
+"""Cells and their top-level statements, and telling a released one by its source."""
 
 import ast
 import hashlib
-import linecache
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_WRAPPING_MAGICS = ("time", "capture", "prun")
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,14 @@ class Statement:
     node: ast.stmt
 
 
+class Unparsed(ast.Pass):
+    """Stands for a statement that is not valid Python."""
+
+    name: str
+    """The name that it seems to define, if any."""
+    cause: str
+
+
 def normalize_source(source: str) -> str:
     """A source without the blank lines, comment lines and line ends that editors change."""
     lines = (line.rstrip() for line in source.splitlines())
@@ -38,32 +43,6 @@ def normalize_source(source: str) -> str:
 def fingerprint(source: str) -> str:
     """A short digest of a cell's code, whatever its comments and line ends."""
     return hashlib.sha256(normalize_source(source).encode(errors="replace")).hexdigest()[:24]
-
-
-def parse_cell(cell: Cell, transform: Callable[[str], str]) -> list[Statement]:
-    """Split a cell, with `transform` turning notebook syntax into Python. Raises SyntaxError."""
-    return list(_parse(cell.number, f"<cell {cell.number}>", cell.source, transform))
-
-
-def _parse(
-    number: int, filename: str, source: str, transform: Callable[[str], str]
-) -> Iterator[Statement]:
-    try:
-        tree = ast.parse(source, filename)  # most cells are plain Python, and transforming is slow
-    except SyntaxError:
-        source = transform(source)
-        tree = ast.parse(source, filename)
-    linecache.cache[filename] = (len(source), None, source.split("\n"), filename)
-    for node in tree.body:
-        magic = cell_magic(node)
-        if magic and magic[0] in _WRAPPING_MAGICS:
-            yield from _parse(number, f"{filename}:{node.lineno}", magic[2], transform)
-        elif isinstance(node, ast.Import):
-            # One missing library must not take the others on its line with it.
-            for alias in node.names:
-                yield Statement(number, filename, ast.copy_location(ast.Import([alias]), node))
-        else:
-            yield Statement(number, filename, node)
 
 
 def cell_magic(node: ast.stmt) -> tuple[str, str, str] | None:
@@ -82,6 +61,8 @@ def cell_magic(node: ast.stmt) -> tuple[str, str, str] | None:
 def defined_name(node: ast.stmt) -> str | None:
     """The name that a `def`, a `class` or a plain assignment binds."""
     match node:
+        case Unparsed():
+            return node.name or None
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name), value=ast.expr()):
             return name
     return node.name if isinstance(node, Definition) else None

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from types import MethodType
 
-from fitgrade.runtime.source.cells import Definition, Statement
+from fitgrade.runtime.source.cells import Definition, Statement, Unparsed
 from fitgrade.runtime.source.modules import is_student_module
 from fitgrade.runtime.source.names import attribute_chain, child_nodes, imported
 
@@ -28,8 +28,13 @@ class Scope:
         self.cells: dict[str, int] = {}
         """The number of the cell that last gave each name a binding that counts."""
         self.star_imports: list[str] = []
+        self.reused: dict[str, ast.expr] = {}
+        """The definitions whose names now hold a result, each with the code of that result."""
+        self.unparsed: dict[str, Unparsed] = {}
+        """The names whose last definition is not valid Python."""
+        self.reimported: set[str] = set()
+        """The names that an import took over from a different one."""
         self._answers = answers
-        self._reused: set[str] = set()
         for statement in statements:
             self._cell = statement.cell
             self._read(statement.node, is_certain=True)
@@ -52,7 +57,10 @@ class Scope:
         return None
 
     def _bind(self, name: str, binding: Binding, replaces: bool) -> None:
-        self._reused.discard(name)
+        self.reused.pop(name, None)
+        self.unparsed.pop(name, None)
+        if isinstance(binding, str) and self.bindings.get(name, [binding]) != [binding]:
+            self.reimported.add(name)
         if replaces or not self.definition(name):
             self.cells[name] = self._cell
         self.bindings[name] = [*([] if replaces else self.bindings.get(name, [])), binding]
@@ -60,6 +68,8 @@ class Scope:
     def _read(self, node: ast.AST, is_certain: bool) -> None:
         if isinstance(node, Definition):
             self._bind(node.name, node, is_certain)
+        elif isinstance(node, Unparsed):
+            self.unparsed[node.name] = node
         elif isinstance(node, ast.Import | ast.ImportFrom):
             for name, path in imported(node):
                 if name == "*":
@@ -90,14 +100,14 @@ class Scope:
         elif isinstance(target, ast.Name):
             name = target.id
             arguments = value.args if isinstance(value, ast.Call) else []
-            if name not in self._reused and name in (getattr(item, "id", "") for item in arguments):
+            if name not in self.reused and name in (getattr(item, "id", "") for item in arguments):
                 self._bind(name, value, replaces=False)  # a wrapper: f = np.vectorize(f)
             elif (
                 isinstance(value, ast.Lambda) or self._is_alias(value) or not self.definition(name)
             ):
                 self._bind(name, value, is_certain)
             else:  # the name now holds a result, and the definition is what gets graded
-                self._reused.add(name)
+                self.reused[name] = value
 
     def _is_alias(self, value: ast.expr) -> bool:
         """Whether an expression names one of the student's own functions."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from importlib.util import decode_source
 from typing import Any
@@ -15,8 +15,11 @@ MAX_NOTEBOOK_BYTES = 70 << 20
 MAX_JSON_ITEMS = 4_000_000
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_CELLS = 5_000
+MAX_OUTPUT_CHARACTERS = 20_000
 
 _CELL_MARKER = re.compile(r"^# ?(?:In ?\[[\d ]*\]:|%%).*\n", re.MULTILINE)
+_FENCED_IN_PROSE = re.compile(r"(?<=\n)```.*?\n```", re.DOTALL)
+_MARIMO = re.compile(r"^app = marimo\.App\(", re.MULTILINE)
 _DEFINITION_START = re.compile(r"(?<=\n\n)(?=def |class |@\w)")
 
 
@@ -28,6 +31,29 @@ class Notebook:
     markdown: list[str]
     assignment: str = ""
     """The id in its metadata, where the release's is still there."""
+    release: str = ""
+    python: str = ""
+    """The version of the kernel that last ran it."""
+    check_outputs: tuple[str, ...] = ()
+    """What the cells that call `grader` last showed, in the order that they were run."""
+
+    def reflection(self, released: Sequence[str]) -> str:
+        """What the student wrote below the reflection's heading, given the released lines."""
+        text = "\n".join(self.markdown)
+        if not released or released[0] not in text:
+            return ""
+        lines = (line.strip() for line in text.rpartition(released[0])[2].splitlines())
+        return "\n".join(line for line in lines if line and line not in released)
+
+    def misplaced(self, name: str) -> str:
+        """Where an answer was typed into a Markdown cell, a sentence that says so."""
+        typed = re.compile(rf"^(?:(?:def|class) +{name} *[(:]|{name} *=[^=])", re.MULTILINE)
+        # Prose shows code between fences, so those count only where they are the whole cell.
+        if not any(
+            name in text and typed.search(_FENCED_IN_PROSE.sub("", text)) for text in self.markdown
+        ):
+            return ""
+        return f"`{name}` is in a Markdown cell, which never runs. Change the cell's type to Code."
 
     def graded_cells(self, skipped: Collection[str]) -> list[Cell]:
         """The cells to run. Only a cell's source decides: tags and metadata never do."""
@@ -54,6 +80,10 @@ def read_notebook(content: bytes) -> Notebook:
     except UnicodeDecodeError:
         raise Unreadable("it is not saved as Unicode text, or is cut short") from None
     except ValueError as error:
+        if re.search(rb"(?m)^<{7} ", content):
+            raise Unreadable(
+                "it holds git's conflict markers (<<<<<<<). Resolve the merge, and save it again"
+            ) from None
         raise Unreadable(f"it is damaged or cut short ({error})") from None
     try:
         return _from_json(notebook)
@@ -68,12 +98,27 @@ def _from_json(notebook: Any) -> Notebook:
         (cell.get("cell_type"), "".join(cell.get("source") or cell.get("input") or ""))
         for cell in cells
     ]
-    ours = (notebook.get("metadata") or {}).get("fitgrade") or {}
+    metadata = notebook.get("metadata") or {}
+    ours = metadata.get("fitgrade") or {}
+    checks = [cell for cell, (_, text) in zip(cells, texts, strict=True) if "grader." in text]
     return Notebook(
         _numbered([text for sort, text in texts if sort == "code"]),
         [text for sort, text in texts if sort == "markdown"],
         str(ours.get("assignment", "")),
+        str(ours.get("release", "")),
+        *_traces_of_running(metadata, checks),
     )
+
+
+def _traces_of_running(metadata: Any, checks: list[Any]) -> tuple[str, tuple[str, ...]]:
+    try:
+        checks = sorted(checks, key=lambda cell: cell.get("execution_count") or 0)
+        outputs = (output for cell in checks for output in cell.get("outputs", []))
+        texts = (o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs)
+        python = metadata.get("language_info", {}).get("version", "")
+        return str(python), tuple("".join(text)[:MAX_OUTPUT_CHARACTERS] for text in texts)
+    except (AttributeError, TypeError):  # they never change a score, so they cannot spoil one
+        return "", ()
 
 
 def read_script(content: bytes) -> Notebook:
@@ -84,6 +129,8 @@ def read_script(content: bytes) -> Notebook:
         text = decode_source(content)
     except (SyntaxError, ValueError, LookupError):
         raise Unreadable("it is not a Python file in UTF-8") from None
+    if _MARIMO.search(text):
+        raise Unreadable("it is a marimo notebook. Convert it with `marimo export ipynb`")
     sources = _CELL_MARKER.split(text)
     if len(sources) == 1:
         # Without markers, a syntax error should still cost one definition and not the file.
