@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 import time
@@ -54,6 +55,20 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 def read_csv(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def files_in_the_docs(page):
+    """The files that a page of the docs shows in full, by path."""
+    pattern = r"^`(\S+/\S+)`\n\n(`{3,})\w+\n(.*?)^\2$"
+    found = re.findall(pattern, (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
+    return {path: text for path, _, text in found}
+
+
+def write_files(root, files):
+    for path, text in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text, "utf-8")
+    return root
 
 
 class Kit:

@@ -183,11 +183,11 @@ def show_constraint(ridge: Answer) -> None:
 
 @drawing.figure
 def show_errors(standardize: Answer, ridge_path: Answer) -> None:
-    """Training and test error along the path."""
+    """Training and validation error along the path."""
     x, t = _training()
     path = np.asarray(ridge_path(_features(standardize, x), t, LAMBDAS.copy()))
     _, ax = plt.subplots(layout="constrained")
-    for (inputs, targets), style, label in (((x, t), "-", "training"), (_test(), "--", "test")):
+    for (inputs, targets), style, label in (((x, t), "-", "training"), (_validation(), "--", "validation")):
         predictions = path @ _features(standardize, inputs).T + t.mean()
         ax.loglog(LAMBDAS, [_miss(targets, y) for y in predictions], style, label=label)
     ax.axhline(NOISE**2, color=GREY, linestyle=":", label="variance of the noise")

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import nbformat
 import pytest
-from support import ROOT, Kit, fitgrade, grade
+from support import ROOT, Kit, files_in_the_docs, fitgrade, grade
 
 from fitgrade.authoring.course import Course
 from fitgrade.authoring.questions import QuestionSpec
@@ -20,14 +20,7 @@ from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.frozen import Call
 from fitgrade.runtime.kinds import Kind
 
-GUIDE = {
-    path: text
-    for path, _, text in re.findall(
-        r"^`(\S+/\S+)`\n\n(`{3,})\w+\n(.*?)^\2$",
-        (ROOT / "docs/authoring.md").read_text("utf-8"),
-        re.M | re.S,
-    )
-}
+GUIDE = files_in_the_docs("authoring.md")
 QUESTIONS, NOTEBOOK = "assignments/softmax/questions.py", "student_template/softmax/notebook.md"
 SOLUTION, ALTERNATIVES, MISTAKES = (
     f"reference/softmax/{n}.py" for n in ("solution", "alternatives", "mistakes")

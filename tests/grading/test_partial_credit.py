@@ -107,7 +107,7 @@ def test_values_that_differ_are_shown_with_enough_digits(graded):
 def test_the_credit_is_explained_and_shown_only_with_the_hidden_results(graded):
     assert "marked with the model&#x27;s <code>ridge</code>" in graded.page("column")
     assert "marked with" not in graded.visible_text("column")
-    assert "Visible points: 2.25 of" in graded.visible_text("column")
+    assert "Visible points: 2.67 of" in graded.visible_text("column")
 
 
 def test_nothing_of_the_model_answer_gets_out(graded, ridge, ridge_zip):

@@ -138,7 +138,9 @@ def test_the_spy_does_succeed_without_the_sandbox(place, ridge):
     """So the test above can fail."""
     spy = (
         "def standardize(train, test):\n"
-        f"    raise OSError(open({str(place / 'autograder.zip')!r}, 'rb').read(2))"
+        "    import ctypes, os\n"  # an unconfined worker refuses `open` only as a courtesy
+        f"    file = ctypes.CDLL(None).open({bytes(place / 'autograder.zip')!r}, 0)\n"
+        "    raise OSError(os.read(file, 2))"
     )
     (place / "class/spy/a.ipynb").write_bytes(ridge.solution(standardize=spy))
     graded = grade(place / "autograder.zip", place / "class", "--no-sandbox", out=place / "out")

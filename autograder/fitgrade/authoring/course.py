@@ -4,7 +4,7 @@ import importlib
 import itertools
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +15,10 @@ from types import ModuleType
 import yaml
 
 from fitgrade import PACKAGE_FOLDER
+from fitgrade.authoring.assignment import Assignment
+from fitgrade.authoring.data_files import beside
 from fitgrade.authoring.lifting import ReferenceSource
-from fitgrade.authoring.questions import Assignment
-from fitgrade.authoring.template import Template
+from fitgrade.authoring.template import Template, released_files
 from fitgrade.authoring.variants import Variant, variants_in
 from fitgrade.runtime.errors import FitgradeError
 
@@ -82,7 +83,8 @@ class Course:
 
     def questions(self, id: str) -> Assignment:
         """An assignment's questions, without loading its reference or its notebook."""
-        found = getattr(self._import(f"assignments/{id}/questions.py"), "assignment", None)
+        with beside(released_files(self.root, id)):
+            found = getattr(self._import(f"assignments/{id}/questions.py"), "assignment", None)
         if not isinstance(found, Assignment) or not found.questions:
             raise FitgradeError(
                 f"assignments/{id}/questions.py:1: set `assignment = Assignment(title)`, "
@@ -90,9 +92,13 @@ class Course:
             )
         return found
 
-    def load(self, id: str) -> "AuthoredAssignment":
-        """Everything that the author wrote for an assignment."""
+    def load(self, id: str, redrawn: Mapping[str, bytes] | None = None) -> "AuthoredAssignment":
+        """Everything that the author wrote for an assignment, run on its data or on this."""
         assignment = self.questions(id)
+        with beside(released_files(self.root, id) | {**(redrawn or {})}):
+            return self._load(id, assignment)
+
+    def _load(self, id: str, assignment: Assignment) -> "AuthoredAssignment":
         solution = self._import(f"reference/{id}/solution.py")
         for name, spec in assignment.questions.items():
             if not hasattr(solution, name):
@@ -110,6 +116,8 @@ class Course:
                     f"{source.where(variant.name)}: there is no question {variant.question!r}. "
                     "Correct the name, or keep a dropped question with points=0."
                 )
+            if assignment.questions[variant.question].kind.is_variable:
+                source.mark_as_computing(variant.name)
         other_keys = {
             name: source.split_keys(name, solution)
             for name, spec in assignment.questions.items()
@@ -118,7 +126,7 @@ class Course:
         }
         kinds = self.root / f"assignments/{id}/kinds.py"
         kinds_source = kinds.read_text("utf-8-sig") if kinds.is_file() else ""
-        template = Template(self.root, id, assignment.questions, assignment.settings.limits)
+        template = Template(self.root, id, assignment)
         return AuthoredAssignment(
             id, self, assignment, solution, variants, source, template, kinds_source, other_keys
         )

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +12,7 @@ from types import ModuleType
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.source.cells import Definition, defined_name, is_docstring
 from fitgrade.runtime.source.names import global_names, imported, reachable
+from fitgrade.runtime.source.needed import affected_names
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,11 @@ class ReferenceSource:
         self.definitions: dict[str, TopLevel] = {}
         self._imports: dict[str, str] = {}
         self._questions = questions
+        self._steps: dict[str, set[str]] = defaultdict(set)
+        """For each name, the later statements that change it. Each has a made-up name."""
+        self._computing: set[str] = set()
         self.statements = cache(lambda name, question: ast.parse(self.lift(name, question)).body)
-        self._used_by = cache(lambda name: global_names(ast.unparse(self.definitions[name].node)))
+        self._reads = cache(lambda name: _names_read(self.definitions[name].node))
         for file in files:
             self._read(file, (root / file).read_text("utf-8-sig"))
         for missing in (name for name in questions if name not in self.definitions):
@@ -69,8 +74,35 @@ class ReferenceSource:
                         rename.names[alias.asname] = alias.name
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 self._add_imports(node)
-            elif name := defined_name(node):
-                self._define(name, file, rename.visit(node), lines)
+            else:
+                self._add_statement(file, rename.visit(node), lines)
+
+    def _add_statement(self, file: str, node: ast.stmt, lines: list[str]) -> None:
+        """A lab's solution is a script: it unpacks tuples, loops, and changes what it has made."""
+        name, affected = defined_name(node), {*affected_names(node, self._imports)}
+        known = self.definitions.get(name or "")
+        if name and (not known or known.file != file or isinstance(node, Definition)):
+            self._define(name, file, node, lines)
+        elif affected:
+            self._define(step := f"{file}:{node.lineno}:{node.col_offset}", file, node, lines)
+            for changed in affected:
+                self._steps[changed].add(step)
+                if changed in self._questions:
+                    self.definitions.setdefault(changed, self.definitions[step])
+
+    def _used_by(self, name: str) -> set[str]:
+        reads = self._reads(name) if name in self.definitions else set()
+        return reads | self._steps[name] | self._steps[""]
+
+    def _in_order(self, names: Collection[str]) -> list[str]:
+        first_names = {
+            id(found): n for n, found in reversed(self.definitions.items()) if n in names
+        }
+        return [name for name in self.definitions if name in first_names.values()]
+
+    def mark_as_computing(self, name: str) -> None:
+        """Note that a function's result, and not the function, is the answer."""
+        self._computing.add(name)
 
     def _add_imports(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias, (name, path) in zip(node.names, imported(node), strict=True):
@@ -106,28 +138,25 @@ class ReferenceSource:
         """The imports and definitions behind an answer. Other questions are the notebook's."""
 
         def used_by(defined: str) -> set[str]:
-            used = self._used_by(defined) if defined in self.definitions else set()
+            used = self._used_by(defined)
             return {found for found in used if found == question or found not in self._questions}
 
         behind = reachable([name], used_by)
         imports = [line for bound, line in self._imports.items() if bound in behind]
-        return imports, [defined for defined in self.definitions if defined in behind]
+        return imports, self._in_order(behind)
 
     def self_contained(self, name: str) -> str:
         """Source that defines a model answer with all that it uses, other answers included."""
-        behind = reachable(
-            [name], lambda found: self._used_by(found) if found in self.definitions else ()
-        )
+        behind = reachable([name], self._used_by)
         imports = [line for bound, line in self._imports.items() if bound in behind]
-        definitions = (
-            found.node for defined, found in self.definitions.items() if defined in behind
-        )
+        definitions = (self.definitions[defined].node for defined in self._in_order(behind))
         return "\n".join([*imports, *map(ast.unparse, definitions)])
 
     def lift(self, name: str, question: str) -> str:
         """Source that defines `question` as the definition `name` does."""
         imports, needed = self.needed(name, question)
-        rename = _Rename({question: f"base_{question}", name: question})
+        is_computed = name in self._computing
+        rename = _Rename({question: f"base_{question}", name: "compute_" * is_computed + question})
         blocks = ["\n".join(imports)] if imports else []
         for defined in needed:
             node = rename.visit(copy.deepcopy(self.definitions[defined].node))
@@ -136,7 +165,15 @@ class ReferenceSource:
                 node.decorator_list = [d for d in node.decorator_list if not _is_mark(d)]
                 node.body = [line for line in node.body if not is_docstring(line)] or [ast.Pass()]
             blocks.append(ast.unparse(node))
-        return "\n\n\n".join(blocks)
+        return "\n\n\n".join(blocks + [f"{question} = compute_{question}()"] * is_computed)
+
+
+def _names_read(node: ast.stmt) -> set[str]:
+    if isinstance(node, Definition):
+        return global_names(ast.unparse(node))
+    # At the top level, a name that a statement sets is still the module's.
+    own = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    return global_names(ast.unparse(node)) | (own & {*affected_names(node)})
 
 
 def _is_mark(decorator: ast.expr) -> bool:

@@ -4,23 +4,15 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Concatenate, Literal, ParamSpec, get_args
+from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from fitgrade.runtime.frozen import Limits, Settings
 from fitgrade.runtime.kinds.base import Kind
-from fitgrade.runtime.kinds.concept import Concept
 
 Inputs = Mapping[str, object]
 Draw = Callable[[np.random.Generator], Inputs]
-Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 Parameters = ParamSpec("Parameters")
-
-_VISIBILITIES = get_args(Visibility)
-COLUMNS_BEFORE = ("student", "status", "total", "possible")
-COLUMNS_AFTER = ("name", "id", "email", "late", "submitted", "file", "notes")
-"""In grades.csv, around the questions' own columns. No question may take one of these names."""
 
 
 def draws(
@@ -60,7 +52,8 @@ def as_is(values: Sequence[object]) -> AsIs:
     return AsIs(values)
 
 
-def _authors_line() -> str:
+def authors_line() -> str:
+    """The file and line from which the author called the function that calls this."""
     frame = sys._getframe(2)
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
@@ -77,6 +70,7 @@ class CaseSpec:
     least_scales: dict[str, float] = field(default_factory=dict)
     tolerance: float | None = None
     share: float = 1.0
+    is_redrawn: bool = False
 
     def weight(self, times: float) -> "CaseSpec":
         """Let this case count several times, as it carries the question's idea.
@@ -140,6 +134,9 @@ class QuestionSpec:
     norm: str = "largest"
     extra_credit: bool = False
     uses: tuple[str, ...] = ()
+    judge: Callable[..., object] | None = None
+    is_redrawn: bool = True
+    """Whether a variable's hidden cases are run on the redrawn data too."""
     cases: list[CaseSpec] = field(default_factory=list)
 
     def visible(
@@ -156,7 +153,7 @@ class QuestionSpec:
         Example:
             softmax.visible("a low temperature", scores(4), temperature=0.5)
         """
-        return self._add(CaseSpec(name, False, sources, inputs, _authors_line()))
+        return self._add(CaseSpec(name, False, sources, inputs, authors_line()))
 
     def hidden(
         self, name: str, /, *sources: str | Inputs | Draw | Rescaled, **inputs: object
@@ -171,7 +168,7 @@ class QuestionSpec:
         Example:
             softmax.hidden("large scores", scores(5, offset=1e4))
         """
-        return self._add(CaseSpec(name, True, sources, inputs, _authors_line()))
+        return self._add(CaseSpec(name, True, sources, inputs, authors_line()))
 
     def rescaled(self, case: str, /, **factors: float) -> Rescaled:
         """An earlier case's inputs in other units, for a new case.
@@ -194,155 +191,3 @@ class QuestionSpec:
             raise ValueError(f"{self.name} already has a case {case.name!r}. Rename one of them.")
         self.cases.append(case)
         return case
-
-
-class Assignment:
-    """An assignment's settings and questions. Each `questions.py` makes one, named `assignment`.
-
-    Args:
-        title: What students and gradebooks call it.
-        number: Its place in the course.
-        visible_share: The part of each question's points that its visible cases carry.
-        libraries: The import names that graded code may use, beside the standard library.
-        limits: The time and memory that a submission gets.
-        visible_results: When Gradescope shows the results of visible cases.
-        hidden_results: When Gradescope shows the results of hidden cases.
-        daily_submissions: How many Gradescope uploads show their results in any 24 hours.
-        partial_credit: Whether mistakes earn their price, and errors are carried forward.
-            Without it, cases alone decide a score, exactly as under stock Otter.
-
-    Example:
-        assignment = Assignment("Softmax", number=7, libraries=["numpy", "scipy"])
-    """
-
-    def __init__(
-        self,
-        title: str,
-        *,
-        number: int = 0,
-        visible_share: float = 0.25,
-        libraries: Sequence[str] = ("numpy", "matplotlib"),
-        limits: Limits | None = None,
-        visible_results: Visibility = "visible",
-        hidden_results: Visibility = "after_published",
-        daily_submissions: int | None = None,
-        partial_credit: bool = True,
-    ) -> None:
-        if isinstance(libraries, str):
-            raise ValueError(f"libraries is a list of names: write libraries=[{libraries!r}].")
-        if not 0 <= visible_share <= 1:
-            raise ValueError("visible_share must lie between 0 and 1.")
-        if not {visible_results, hidden_results} <= {*_VISIBILITIES}:
-            raise ValueError(f"A visibility must be one of {', '.join(_VISIBILITIES)}.")
-        if daily_submissions is not None and daily_submissions < 1:
-            raise ValueError("daily_submissions must be at least 1, or None for no limit.")
-        self.position, self.visible_share = number, visible_share
-        self.settings = Settings(
-            title,
-            tuple(libraries),
-            limits or Limits(),
-            visible_results,
-            hidden_results,
-            daily_submissions,
-            partial_credit,
-        )
-        self.questions: dict[str, QuestionSpec] = {}
-
-    def question(
-        self,
-        name: str,
-        points: float,
-        *,
-        kind: Kind | None = None,
-        bans: Sequence[str] = (),
-        accuracy: float = 0.0,
-        norm: Literal["largest", "euclidean"] = "largest",
-        extra_credit: bool = False,
-        uses: Sequence[str] = (),
-    ) -> QuestionSpec:
-        """Ask for a function or a class, and return the question so that it can be given cases.
-
-        Args:
-            name: The name that the student defines, as in reference/<id>/solution.py.
-            points: What it is worth. With 0, it stays in the notebook as practice.
-            kind: How the answer is compared. By default it is one number or array.
-            bans: The bare names of functions that the answer and its helpers may not use.
-            accuracy: A relative error that the question's text promises to accept.
-            norm: Whether errors are relative to the largest entry or to the Euclidean norm.
-            uses: Earlier questions that an answer may build on, beside those that the reference
-                or an alternative calls. An error in one of them does not cost here again.
-            extra_credit: Whether its points come on top of the points possible.
-
-        Example:
-            softmax = assignment.question("softmax", points=3, bans=["logsumexp"])
-        """
-        if isinstance(bans, str):
-            raise ValueError(f"bans is a list of names: write bans=[{bans!r}].")
-        for unknown in (earlier for earlier in uses if earlier not in self.questions):
-            raise ValueError(f"uses lists earlier questions, and {unknown!r} is none.")
-        spec = QuestionSpec(
-            name,
-            points,
-            kind or Kind(),
-            _authors_line(),
-            tuple(bans),
-            accuracy,
-            norm,
-            extra_credit,
-            tuple(uses),
-        )
-        return self._add(spec)
-
-    def choice(
-        self, name: str, points: float, options: Sequence[str], *, extra_credit: bool = False
-    ) -> None:
-        """Ask for a variable that holds one of several options.
-
-        Args:
-            name: The variable. The key is its value in reference/<id>/solution.py: one option,
-                or a tuple of all the options that earn the points.
-            points: What it is worth. All of it is hidden.
-            options: The answers to choose from, in either case.
-            extra_credit: Whether its points come on top of the points possible.
-
-        Example:
-            assignment.choice("after_a_shift", points=1, options="abc")
-        """
-        kind = Concept(tuple(option.lower() for option in options))
-        self._add_concept(
-            QuestionSpec(name, points, kind, _authors_line(), extra_credit=extra_credit)
-        )
-
-    def number(
-        self, name: str, points: float, within: float, *, extra_credit: bool = False
-    ) -> None:
-        """Ask for a variable that holds a number.
-
-        Args:
-            name: The variable. The key is its value in reference/<id>/solution.py.
-            points: What it is worth. All of it is hidden.
-            within: How far from the key a right answer may be.
-            extra_credit: Whether its points come on top of the points possible.
-
-        Example:
-            assignment.number("best_temperature", points=1, within=0.05)
-        """
-        spec = QuestionSpec(
-            name, points, Concept(), _authors_line(), accuracy=within, extra_credit=extra_credit
-        )
-        self._add_concept(spec)
-
-    def _add_concept(self, spec: QuestionSpec) -> None:
-        for name, hidden in (("the form of the answer", False), ("the answer", True)):
-            spec.cases.append(CaseSpec(name, hidden, (spec.name,), {}, spec.where))
-        self._add(spec)
-
-    def _add(self, spec: QuestionSpec) -> QuestionSpec:
-        if not spec.name.isidentifier() or spec.name in COLUMNS_BEFORE + COLUMNS_AFTER:
-            raise ValueError(f"{spec.name!r} cannot name a question. Use the function's name.")
-        if spec.name.lower() in map(str.lower, self.questions):
-            raise ValueError(f"There is already a question {spec.name!r}. Remove one of them.")
-        if not isinstance(spec.points, int | float) or not 0 <= spec.points < math.inf:
-            raise ValueError(f"points must be a number from 0 up, not {spec.points!r}.")
-        self.questions[spec.name] = spec
-        return spec

@@ -21,6 +21,7 @@ _STARTER = {
     "alternatives.py": "reference",
     "mistakes.py": "reference",
     "notebook.md": "student_template",
+    "points.csv": "student_template",
 }
 
 

@@ -9,17 +9,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fitgrade.authoring.assignment import Assignment, WrittenSpec
 from fitgrade.authoring.images import local_images
+from fitgrade.authoring.prompts import with_answer_cells
 from fitgrade.runtime.errors import FitgradeError
-from fitgrade.runtime.frozen import Limits, Question
+from fitgrade.runtime.frozen import REFLECTION, Limits, Question
 from fitgrade.runtime.source.cells import defined_name, fingerprint
+from fitgrade.runtime.source.written import ANSWER_CELL
 from fitgrade.runtime.text import file_digest
 
 IGNORE_TAG = "otter_ignore"
 _GRADER_CALL = re.compile(r"""grader\.(check\(["']\w+["']\)|check_all\(\)|export\(\))""")
 _PLACEHOLDER = re.compile(r"\{\{ *(points|include|limits) *([\w./-]*) *\}\}")
 _LIMITS = re.compile(r"\{\{ *limits *\}\}")
-_REFLECTION = re.compile(r"#+ .*reflection", re.IGNORECASE)
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -29,10 +31,10 @@ _METADATA = {
 class Template:
     """An assignment's `notebook.md`, and the files that students get with it."""
 
-    def __init__(self, root: Path, id: str, questions: Collection[str], limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, root: Path, id: str, assignment: Assignment) -> None:
+        self._limits, self.written = assignment.settings.limits, assignment.written_questions
         self.id, self.file = id, f"student_template/{id}/notebook.md"
-        self._folder, self._questions = root / "student_template", questions
+        self._folder, self._questions = root / "student_template", assignment.questions
         if not (root / self.file).is_file():
             raise FitgradeError(f"{self.file}: this file is missing.")
         self._text = (root / self.file).read_text("utf-8-sig")
@@ -47,7 +49,17 @@ class Template:
         """The cells as written, with their placeholders."""
         import jupytext
 
-        return list(jupytext.reads(self._text, "md").cells)
+        cells = list(with_answer_cells(jupytext.reads(self._text, "md").cells))
+        found = [cell.metadata["answer"] for cell in cells if "answer" in cell.metadata]
+        for name in (*found, *self.written):
+            if name not in self.written or found.count(name) > 1:
+                raise FitgradeError(
+                    f"{self.where(f'answer {name}')}: {{{{ answer {name} }}}} must stand once, "
+                    f"and questions.py needs assignment.written({name!r}, points)."
+                )
+            if name not in found and name != REFLECTION:
+                raise FitgradeError(f"{self.file}:1: add {{{{ answer {name} }}}} below its prompt.")
+        return cells
 
     @cached_property
     def code(self) -> list[str]:
@@ -94,16 +106,7 @@ class Template:
     @cached_property
     def files(self) -> dict[str, bytes]:
         """The files that go beside the notebook, by path."""
-        return {
-            path.relative_to(folder).as_posix(): path.read_bytes()
-            for folder in (self._folder / "common", self._folder / self.id)
-            for path in sorted(folder.rglob("*"))
-            if path.is_file()
-            and path != folder / "notebook.md"
-            and not any(
-                part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
-            )
-        }
+        return released_files(self._folder.parent, self.id)
 
     def notebook(self, questions: Mapping[str, Question]) -> Any:
         """The student's notebook, with its placeholders filled."""
@@ -111,7 +114,8 @@ class Template:
 
         cells = copy.deepcopy(self.cells)
         for index, cell in enumerate(cells):
-            cell.id = f"cell-{index}"
+            answered = cell.metadata.get("answer")
+            cell.id = f"{ANSWER_CELL}{answered}"[:64] if answered else f"cell-{index}"
             cell.metadata = {"tags": [IGNORE_TAG]} if _is_skipped(cell) else {}
             if cell.cell_type == "markdown":
                 cell.source = _PLACEHOLDER.sub(lambda m: self._fill(m, questions), cell.source)
@@ -144,19 +148,27 @@ class Template:
         if keyword == "limits":
             return _limits_in_words(self._limits)
         if keyword == "points" and not name:
-            return _points_table(questions.values())
+            return _points_table(questions.values(), self.written.values())
+        if keyword == "points" and name in self.written:
+            return _points_of(self.written[name])
         if keyword == "points" and name in questions:
             return _points_of(questions[name])
         missing = "question" if keyword == "points" else "file in student_template/ named"
         raise FitgradeError(f"{self.where(placeholder[0])}: there is no {missing} {name!r}.")
 
 
-def closing_lines(notebook: Any) -> tuple[str, ...]:
-    """The notebook's Markdown lines, from the heading of its reflection on."""
-    texts = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
-    lines = [line.strip() for text in texts for line in text.splitlines() if line.strip()]
-    starts = [index for index, line in enumerate(lines) if _REFLECTION.match(line)]
-    return tuple(lines[starts[-1] :]) if starts else ()
+def released_files(root: Path, id: str) -> dict[str, bytes]:
+    """The files that go beside an assignment's notebook, by path."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for folder in (root / "student_template/common", root / "student_template" / id)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and path != folder / "notebook.md"
+        and not any(
+            part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
+        )
+    }
 
 
 def _is_skipped(cell: Any) -> bool:
@@ -175,25 +187,29 @@ def _limits_in_words(limits: Limits) -> str:
     )
 
 
-def _points_of(question: Question) -> str:
+def _points_of(question: Question | WrittenSpec) -> str:
     if not question.points:
         return "**For practice:** no points."
     extra = " of extra credit" * question.extra_credit
     total = f"**{question.points:g} point{'' if question.points == 1 else 's'}{extra}**"
-    if question.kind.is_variable:
+    if isinstance(question, WrittenSpec):
+        return f"{total} (marked by a person)."
+    if question.kind.checks_form_only:
         return f"{total} (hidden: the check tests only the form of your answer)."
     visible = question.points - question.hidden_points
     return f"{total} ({visible:g} visible, {question.hidden_points:g} hidden)."
 
 
-def _points_table(questions: Collection[Question]) -> str:
+def _points_table(questions: Collection[Question], written: Collection[WrittenSpec]) -> str:
     rows = [(f"`{q.name}`", q.points, q.hidden_points) for q in questions if not q.extra_credit]
+    rows += [(f"`{q.name}` (written)", q.points, q.points) for q in written if not q.extra_credit]
     rows.append(("**Total**", sum(row[1] for row in rows), sum(row[2] for row in rows)))
     rows += [
         (f"`{q.name}` (extra credit)", q.points, q.hidden_points)
         for q in questions
         if q.extra_credit
     ]
+    rows += [(f"`{q.name}` (extra credit)", q.points, q.points) for q in written if q.extra_credit]
     lines = [
         f"| {name} | {total - hidden:g} | {hidden:g} | {total:g} |" for name, total, hidden in rows
     ]

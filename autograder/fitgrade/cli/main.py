@@ -42,9 +42,9 @@ def list_assignments() -> None:
     course = Course()
     for id in course.select():
         assignment = course.questions(id)
-        total = sum(q.points for q in assignment.questions.values() if not q.extra_credit)
+        total = sum(q.points for q in assignment.every_question if not q.extra_credit)
         click.echo(f"{id}: {assignment.settings.title} ({total:g} points)")
-        for question in assignment.questions.values():
+        for question in assignment.every_question:
             extra = " (extra credit)" * question.extra_credit
             click.echo(f"  {question.points:4g}  {question.name}{extra}")
 

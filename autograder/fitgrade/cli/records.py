@@ -103,6 +103,8 @@ def write_gradebook(roots: Sequence[Path], out: Path, policy: Path | None) -> No
     for row, result in zip(rows, totals, strict=True):
         if result.behind:
             say(f"  Falling behind: {row.person.student} ({result.behind})", "yellow")
-        elif any(summary.status == "grader_error" for summary in row.results.values()):
+        elif any(
+            summary.shown_status in ("grader_error", "pending") for summary in row.results.values()
+        ):
             say(f"  No total yet, as a score is pending: {row.person.student}", "yellow")
     say(f"The gradebook is {out / 'gradebook.csv'}")

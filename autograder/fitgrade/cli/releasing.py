@@ -51,6 +51,7 @@ def release_course(
     """Verify these assignments, or all, and write their files into `out`."""
     from fitgrade.release.bundle.assemble import release_files
     from fitgrade.release.bundle.kernel import Kernel
+    from fitgrade.release.rehearsal import rehearsal_sandbox, rehearse
 
     rules = policy.read_bytes() if policy else b""
     read_policy(rules, str(policy))  # a mistake in it must show now, and not on Gradescope
@@ -61,10 +62,15 @@ def release_course(
         spare = kernels.enter_context(Kernel())
         verified = verify_course(course, ids, seed)
         for number, (authored, verification) in enumerate(verified, 1):
-            with spare as kernel:
+            with spare as kernel, rehearsal_sandbox() as sandbox:
                 if number < len(verified):
                     spare = kernels.enter_context(Kernel())
                 files = release_files(authored, verification.frozen, kernel, rules)
+                content = files[f"instructor/{authored.id}/autograder.zip"]
+                if errors := list(rehearse(authored, content, sandbox)):
+                    raise FitgradeError(
+                        "\n".join([*errors, f"Nothing was written for {authored.id}."])
+                    )
             _write(authored.id, files, out)
             version = verification.frozen.release
             if git and commit_release(git, authored.id, version, files):

@@ -35,7 +35,7 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
     """Write a folder's files, and say what they hold and what is left to do."""
     tally, moved = publisher.finish()
     out, rows = publisher.record.root, tally.rows
-    statuses = Counter(summary.status for _, summary in rows)
+    statuses = Counter(summary.shown_status for _, summary in rows)
     counts = ", ".join(f"{n} {status.replace('_', ' ')}" for status, n in statuses.most_common())
     unchanged = 0 if newly_graded is None else sum(bool(s.upload) for _, s in rows) - newly_graded
     say(
@@ -51,6 +51,10 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
     _list(
         f"Missing{sent}",
         [who.student for who, s in rows if s.status == "missing" and not s.by_hand],
+    )
+    _list(
+        "With written answers to mark, so without a total and left out of the files for the LMS",
+        [who.student for who, s in rows if s.shown_status == "pending"],
     )
     _list("Named in the policy, but not in this class", publisher.terms.unknown)
     uploads = publisher.standings.uploads

@@ -13,8 +13,9 @@ from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.job import WorkerJob
 from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
 from fitgrade.runtime.judging.otter_files import load_tests
+from fitgrade.sandbox.libraries import first_uses
 from fitgrade.sandbox.sandbox import Sandbox
-from fitgrade.sandbox.self_check import confirm_confinement
+from fitgrade.sandbox.self_check import confirm_confinement, confirm_libraries
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,10 @@ class Autograder:
 
     def prepare(self, sandbox: Sandbox) -> None:
         """Give a sandbox the assignment's public part, and refuse one that does not confine."""
-        sandbox.publish(self.public, self.job.library_imports)
+        uses = first_uses(self.assignment.settings.libraries)
+        sandbox.publish(self.public, [*uses.values(), *self.job.library_imports])
         confirm_confinement(sandbox)
+        confirm_libraries(sandbox, uses, self.assignment.settings.limits)
 
 
 def open_zip(content: bytes, name: str) -> Autograder:

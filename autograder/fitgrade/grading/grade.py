@@ -8,8 +8,9 @@ from typing import Literal
 from fitgrade.runtime.errors import GraderError, Unreadable
 from fitgrade.runtime.feedback.content import FailingCase, Feedback
 from fitgrade.runtime.feedback.render import rounded
+from fitgrade.runtime.frozen import REFLECTION
 from fitgrade.runtime.loader import Loader
-from fitgrade.runtime.text import clean_text
+from fitgrade.runtime.text import clean_text, file_digest
 
 WHAT_TO_UPLOAD = "Upload your saved .ipynb notebook, or the zip that its last cell makes."
 _LOADER = Loader()
@@ -65,6 +66,21 @@ class QuestionGrade:
 
 
 @dataclass(frozen=True)
+class WrittenAnswer:
+    """What a student wrote for a question that a person marks, and its mark once it has one."""
+
+    text: str
+    pictures: tuple[str, ...] = ()
+    score: float | None = None
+    comment: str = ""
+
+    @property
+    def digest(self) -> str:
+        """A digest of the answer, whatever its spacing, which marks are tied to."""
+        return file_digest(ascii((self.text.split(), self.pictures)).encode())
+
+
+@dataclass(frozen=True)
 class Grade:
     """The result of grading one upload."""
 
@@ -73,17 +89,27 @@ class Grade:
     file: str = ""
     needs_a_person: bool = False
     questions: dict[str, QuestionGrade] = field(default_factory=dict)
-    reflection: str = ""
+    written: dict[str, WrittenAnswer] = field(default_factory=dict)
 
     @property
     def total(self) -> float:
         """The sum of the questions' scores, before any adjustment."""
-        return rounded(sum(question.score for question in self.questions.values()))
+        return rounded(sum(filter(None, self.scores.values())))
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """Each question's score. A written answer has none until it is marked."""
+        return {n: q.score for n, q in self.questions.items()} | {
+            n: w.score for n, w in self.written.items()
+        }
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Grade":
         """The grade that `encode` stored."""
-        return _LOADER.load(cls, json.loads(text))
+        entry = json.loads(text)
+        if reflection := entry.pop("reflection", ""):  # format 1
+            entry["written"] = {REFLECTION: {"text": reflection}}
+        return _LOADER.load(cls, entry)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fitgrade.grading.autograder import Autograder
 from fitgrade.grading.carried_forward import SecondAttempt, observe_with_second_attempts
-from fitgrade.grading.grade import Grade, QuestionGrade, grader_error, unreadable
+from fitgrade.grading.grade import Grade, QuestionGrade, WrittenAnswer, grader_error, unreadable
 from fitgrade.grading.prices import price
 from fitgrade.grading.promises import broken_promise, other_release
 from fitgrade.grading.uploads import Upload
@@ -21,14 +21,15 @@ from fitgrade.runtime.feedback.content import advice, smallest_failure, visible_
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.attempt import Attempt, OtterResult
 from fitgrade.runtime.judging.judge import JudgedCase
+from fitgrade.runtime.judging.writings import writings_in
 from fitgrade.runtime.problems import LIMIT_FAULTS, Fault
 from fitgrade.runtime.source.cells import fingerprint
 from fitgrade.runtime.text import clean_text
-from fitgrade.runtime.values import Value
+from fitgrade.runtime.values.model import Value
 from fitgrade.sandbox.slots import WorkerSlot
 
 MAX_CODE_SHOWN = 6_000
-MAX_REFLECTION = 3_000
+MAX_WRITING = 200_000
 
 
 def grade_upload(
@@ -83,9 +84,10 @@ def _judge(
         needs_a_person=bool(work.notes or gaps)
         or any(grade.limit_hit for grade in questions.values()),
         questions=questions,
-        reflection=clean_text(
-            work.notebook.reflection(autograder.assignment.closing_lines), MAX_REFLECTION
-        ),
+        written={
+            name: WrittenAnswer(clean_text(writing.text, MAX_WRITING), writing.pictures)
+            for name, writing in writings_in(work.notebook, autograder.assignment).items()
+        },
     )
 
 

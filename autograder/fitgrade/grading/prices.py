@@ -8,7 +8,8 @@ import numpy as np
 from fitgrade.runtime.diagnosis.diagnosis import Findings
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.judge import JudgedCase, distance
-from fitgrade.runtime.values import to_plain
+from fitgrade.runtime.values.inputs import unpack
+from fitgrade.runtime.values.plain import to_plain
 
 _MOST = 0.95
 """No price comes nearer to full marks than this."""
@@ -17,11 +18,14 @@ _MOST = 0.95
 def price(question: Question, judged: Sequence[JudgedCase], findings: Findings) -> float | None:
     """The share of the points that an answer's mistakes leave it, or None to go by its cases."""
     hidden = [item for item in judged if item.case.hidden]
-    if not question.kind.is_variable and _ignores_its_inputs(hidden):
+    is_function = not question.kind.is_variable
+    if is_function and not question.kind.has_many_answers and _ignores_its_inputs(hidden):
         return 0.0
     worths = [found.worth for found in findings.diagnoses if found.worth is not None]
     shown = [item for item in hidden if item.case.name in findings.accounted_for | findings.in_part]
-    if not worths or len(worths) < len(findings.diagnoses) or not _shows_work(shown):
+    if not worths or len(worths) < len(findings.diagnoses) or not shown:
+        return None
+    if is_function and not question.kind.has_many_answers and not _shows_work(shown):
         return None
     share = sum(item.case.weight for item in shown) / sum(item.case.weight for item in hidden)
     is_all = share == 1 and not findings.in_part
@@ -38,7 +42,8 @@ def _shows_work(accounted: Sequence[JudgedCase]) -> bool:
 
 def _values(item: JudgedCase) -> list[object]:
     return [
-        (v.shape, v.tobytes()) if isinstance(v, np.ndarray) else v for v in item.seen.parts.values()
+        (v.shape, v.tobytes()) if isinstance(v, np.ndarray) else repr(v)
+        for v in item.seen.parts.values()
     ]
 
 
@@ -48,7 +53,7 @@ def _ignores_its_inputs(hidden: Sequence[JudgedCase]) -> bool:
         return False
 
     def is_handed_back(item: JudgedCase) -> bool:
-        inputs = [to_plain(value) for value in item.case.call.inputs.values()]
+        inputs = [to_plain(unpack(value)) for value in item.case.call.inputs.values()]
         return all(
             any(distance(part, given) == 0 for given in inputs) for part in item.seen.parts.values()
         )

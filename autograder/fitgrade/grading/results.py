@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fitgrade.grading.grade import Adjustment, Grade, QuestionGrade
+from fitgrade.grading.grade import Adjustment, Grade, QuestionGrade, WrittenAnswer
 from fitgrade.runtime.feedback import render
-from fitgrade.runtime.feedback.render import rounded
-from fitgrade.runtime.frozen import FrozenAssignment, Question
+from fitgrade.runtime.feedback.render import points, rounded
+from fitgrade.runtime.frozen import FrozenAssignment, Question, WrittenQuestion
 
 GRADER_FAULT = "The grader itself failed, so this is not your grade. Please tell your instructor."
 
@@ -31,6 +31,14 @@ def results_json(
         for name, question in grade.questions.items()
         for test in _tests(assignment, assignment.questions[name], question)
     ]
+    for name, answer in grade.written.items():
+        if name in assignment.scored and answer.score is None:
+            worth = points(assignment.written[name].points)
+            lines.append(
+                f"{name} is marked by a person, and its {worth} points are not in this score."
+            )
+        elif answer.score is not None:
+            tests.append(_written_test(assignment, assignment.written[name], answer))
     for adjustment in adjustments:
         lines.append(adjustment.reason)
         # A share of the total would give the hidden points away.
@@ -105,6 +113,20 @@ def _tests(
             parts.items(), 1
         )
     ]
+
+
+def _written_test(
+    assignment: FrozenAssignment, question: WrittenQuestion, answer: WrittenAnswer
+) -> dict[str, Any]:
+    return {
+        "name": f"{question.name} (written)",
+        "score": answer.score,
+        "max_score": 0 if question.extra_credit else question.points,
+        "output": answer.comment,
+        "output_format": "text",
+        "visibility": assignment.settings.hidden_results,
+        "tags": [question.name],
+    }
 
 
 def _hidden_text(question: Question, grade: QuestionGrade) -> str:

@@ -5,6 +5,8 @@ import unicodedata
 
 def decode_text(content: bytes) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, which is Excel's plain "CSV"."""
+    if not content:
+        return ""
     from bs4 import UnicodeDammit  # slow to import, and most runs read no such file
 
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""

@@ -1,5 +1,6 @@
 """Sample submissions: the released notebook, filled in with alternatives and mistakes."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -8,9 +9,14 @@ import numpy as np
 
 from fitgrade.authoring.course import AuthoredAssignment
 from fitgrade.release.bundle.assemble import notebook_bytes
-from fitgrade.release.bundle.solution import fill_in
+from fitgrade.release.bundle.solution import fill_in, with_writings
 from fitgrade.runtime.frozen import FrozenAssignment
 from fitgrade.runtime.kinds.concept import Concept
+
+
+def _some_of(model_answer: str, rng: np.random.Generator) -> str:
+    sentences = re.split(r"(?<=\.)\s+", model_answer)
+    return " ".join(sentence for sentence in sentences if sentence and rng.random() < 0.6)
 
 
 class Sampler:
@@ -44,7 +50,8 @@ class Sampler:
             elif isinstance(question.kind, Concept):
                 options = question.kind.options or (0, 1, 2)
                 guesses[name] = f"{name} = {options[rng.integers(len(options))]!r}"
-        return fill_in(self._authored, self.notebook(variants), guesses)
+        texts = {name: _some_of(q.model_answer, rng) for name, q in self._frozen.written.items()}
+        return with_writings(fill_in(self._authored, self.notebook(variants), guesses), texts)
 
     def sample_class(self, size: int, seed: int = 0) -> Iterator[tuple[str, bytes]]:
         """The file name and the notebook of each student in a random class."""

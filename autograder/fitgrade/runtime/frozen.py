@@ -5,12 +5,15 @@ from functools import cached_property, partial
 from typing import Any, Literal
 
 from fitgrade.runtime.kinds.base import Kind
+from fitgrade.runtime.kinds.defining import defining_parts
 from fitgrade.runtime.kinds.registry import kind_from_json, kind_to_json
 from fitgrade.runtime.loader import Loader
 from fitgrade.runtime.serialization import decode, encode
-from fitgrade.runtime.values import Parts
+from fitgrade.runtime.values.leaves import leaves_of
+from fitgrade.runtime.values.model import Parts, Value
 
 CASES_FILE = "tests/cases.json"
+REFLECTION = "reflection"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Call:
     script: str
     inputs: dict[str, Any]
     twice: bool = False
+    is_redrawn: bool = False
+    """Whether the notebook is first run again on the redrawn data files."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +71,9 @@ class Case:
     weight: float = 1.0
     rescales: str = ""
     """The case whose inputs this one has in other units, if any."""
+    kind_lines: tuple[str, ...] | None = None
+    """The lines of its script that the kind applies to, unless it takes all the parts at once."""
+    judge_inputs: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -117,11 +125,21 @@ class Question:
     extra_credit: bool = False
     builds_on: tuple[str, ...] = ()
     """The earlier questions whose errors this one may carry forward."""
+    judge: Any = None
+    """The author's packed function that tells right answers. Students' copies lack it."""
+
+    @cached_property
+    def definitions(self) -> dict[str, Parts]:
+        """What defines the reference's answer, by case."""
+        return {
+            case.name: defining_parts(self.kind, case.expected, case.expected, case.kind_lines)
+            for case in self.cases
+        }
 
     @cached_property
     def targets(self) -> dict[str, Parts]:
-        """What defines the reference's answer, by case."""
-        return {case.name: self.kind.define(case.expected, case.expected) for case in self.cases}
+        """The same, taken apart into the arrays and texts that are compared."""
+        return {name: leaves_of(parts, parts) for name, parts in self.definitions.items()}
 
     @cached_property
     def members(self) -> dict[str, list[Case]]:
@@ -137,6 +155,19 @@ class Question:
     def hidden(self) -> tuple[Case, ...]:
         """The cases that only graders run."""
         return tuple(case for case in self.cases if case.hidden)
+
+
+@dataclass(frozen=True)
+class WrittenQuestion:
+    """A question that a person marks."""
+
+    name: str
+    points: float
+    start: int = 0
+    end: int = 0
+    """Its prompt is `prose[start:end]` of its assignment, and the answer follows that."""
+    model_answer: str = ""
+    extra_credit: bool = False
 
 
 @dataclass(frozen=True)
@@ -156,8 +187,15 @@ class FrozenAssignment:
     """The data and helper modules that lie beside the notebook."""
     skipped_cells: tuple[str, ...] = ()
     """Fingerprints of the released figure, check and export cells."""
-    closing_lines: tuple[str, ...] = ()
-    """The released Markdown from the reflection's heading on."""
+    written: dict[str, WrittenQuestion] = field(default_factory=dict)
+    prose: tuple[str, ...] = ()
+    """The released lines of Markdown, among which written answers are found."""
+    released_cells: tuple[str, ...] = ()
+    """Fingerprints of all the released code cells."""
+    reply_limit: tuple[int, ...] = ()
+    """The fields of the `ReplyLimit` that the reference's answers need."""
+    redrawn_files: dict[str, str] = field(default_factory=dict)
+    """Other data for hidden cases, in base64, by path."""
     release: str = ""
     """A digest of what students were given, which tells one version of it from another."""
     public_digests: dict[str, str] = field(default_factory=dict)
@@ -167,7 +205,12 @@ class FrozenAssignment:
     @property
     def points(self) -> float:
         """The points possible, which leave out the questions for extra credit."""
-        return sum(q.points for q in self.questions.values() if not q.extra_credit)
+        return sum(q.points for q in self.scored.values() if not q.extra_credit)
+
+    @cached_property
+    def scored(self) -> dict[str, Question | WrittenQuestion]:
+        """The questions with a column in the gradebook: a written one needs points for that."""
+        return {**self.questions, **{name: q for name, q in self.written.items() if q.points}}
 
     @property
     def stubs(self) -> dict[str, str]:
@@ -185,5 +228,8 @@ class FrozenAssignment:
     def from_json(cls, data: bytes) -> "FrozenAssignment":
         """The assignment that `to_json` stored."""
         entry = decode(data)
+        if lines := entry.pop("closing_lines", None):  # format 1, from the reflection's heading on
+            reflection = {"name": REFLECTION, "points": 0, "end": len(lines)}
+            entry |= {"prose": lines, "written": {REFLECTION: reflection}}
         read_kind = partial(kind_from_json, author_source=entry["kinds_source"])
-        return Loader({Kind: read_kind}).load(cls, entry)
+        return Loader({Kind: read_kind, Value: lambda value: value}).load(cls, entry)

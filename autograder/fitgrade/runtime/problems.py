@@ -32,6 +32,22 @@ class Problem(str, Enum):
     STATE = "state"
 
 
+class Mismatch(Exception):
+    """A verdict against an answer, which `Kind.define` may raise.
+
+    Args:
+        message: What the student reads on a visible case.
+        problem: Which fixed phrase the student reads on a hidden case, such as "shape".
+
+    Example:
+        raise Mismatch("A label is negative.", "values")
+    """
+
+    def __init__(self, message: str, problem: Problem | str = Problem.FORM) -> None:
+        super().__init__(message)
+        self.problem = Problem(problem)
+
+
 UNANSWERED = frozenset({Fault.MISSING, Fault.OVERWRITTEN, Fault.NOT_STARTED})
 """The faults of an answer that is not there to be judged."""
 

@@ -10,6 +10,7 @@ import os
 import random
 import sys
 import traceback
+from base64 import b64decode
 from os import _exit, write
 from pathlib import Path
 from typing import Any, NoReturn
@@ -17,9 +18,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from fitgrade.runtime.execution.job import NotebookOrder
+from fitgrade.runtime.execution.local_worker import write_files
 from fitgrade.runtime.execution.observe import AnswerSpec, CappedStream, Observation, observe
 from fitgrade.runtime.execution.replies import (
-    MAX_REPLY_BYTES,
     MAX_STEP_TEXT,
     Analysed,
     Failed,
@@ -33,10 +34,11 @@ from fitgrade.runtime.execution.session import Session
 from fitgrade.runtime.execution.shell import Shell, start_shell
 from fitgrade.runtime.frozen import Call
 from fitgrade.runtime.kinds.registry import kind_from_json
+from fitgrade.runtime.kinds.variables import Variable
 from fitgrade.runtime.loader import Loader
 from fitgrade.runtime.problems import Fault
 from fitgrade.runtime.serialization import decode
-from fitgrade.runtime.values import Unsupported
+from fitgrade.runtime.values.model import Unsupported
 
 HEADROOM_BYTES = 48 << 20
 """The memory that the cells must leave free. The cases may then use two thirds of it."""
@@ -89,6 +91,9 @@ class _Worker:
         order: NotebookOrder = _read_order(decode(self._incoming.readline()))
         assignment, questions = order.assignment, order.assignment.questions
         self._skip = {(step.cell, step.index) for step in order.skip}
+        self._limit = assignment.reply_limit
+        for name, content in order.files.items():
+            _replace_file(Path(name), b64decode(content))
         _seed_randomness()
         specs = {
             name: AnswerSpec(
@@ -97,14 +102,16 @@ class _Worker:
             for name, q in questions.items()
         }
         stubs = {name: question.stub for name, question in questions.items()}
-        session = Session(shell, stubs, assignment.imports, self, order.model_answers)
+        variables = [name for name, spec in specs.items() if isinstance(spec.kind, Variable)]
+        session = Session(shell, stubs, assignment.imports, self, order.model_answers, variables)
         source = session.read(order.cells, assignment.libraries)
         self.send(Analysed({name: source.analyse(name, q.bans) for name, q in questions.items()}))
         session.run(source, order.extent)
         self.send(Ready(session.errors(needed=True), session.errors(needed=False)))
         for batch in self._incoming:
             for name, call in decode(batch):
-                self._observe(specs[name], Call(**call), session.namespace)
+                names = session.variables if name in variables else session.namespace
+                self._observe(specs[name], Call(**call), names)
 
     def _observe(self, spec: AnswerSpec, call: Call, namespace: dict[str, Any]) -> None:
         seen = observe(spec, call, namespace)
@@ -112,7 +119,7 @@ class _Worker:
             self.give_up(Fault.MEMORY)
         self.demand_headroom(HEADROOM_BYTES // 3)
         reply = encode_reply(seen)
-        if len(reply) >= MAX_REPLY_BYTES:
+        if not self._limit.admits(reply):
             reply = encode_reply(
                 Observation(dict.fromkeys(seen.parts, Unsupported("far too large")))
             )
@@ -133,6 +140,18 @@ def serve(shell: Shell, incoming: int, outgoing: int) -> NoReturn:
         worker.send(Failed(traceback.format_exc()[-1500:]))
     finally:
         _exit(0)
+
+
+def _replace_file(path: Path, content: bytes) -> None:
+    """Put other data in the place of a released file, which may lie behind a link to a folder."""
+    for folder in reversed(path.parents[:-1]):
+        if folder.is_symlink():
+            released = folder.resolve()
+            folder.unlink()
+            for file in (file for file in released.rglob("*") if file.is_file()):
+                write_files(folder, {str(file.relative_to(released)): file.read_bytes()})
+    path.unlink()
+    path.write_bytes(content)
 
 
 def _seed_randomness() -> None:

@@ -1,12 +1,15 @@
 """Before any student's code runs, a trial worker tries what a student must not be able to do."""
 
 import os
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from fitgrade.runtime.errors import FitgradeError, GraderError
 from fitgrade.runtime.execution.job import WorkerJob
+from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.execution.supervisor import Plan
 from fitgrade.runtime.frozen import Call, Case, FrozenAssignment, Limits, Question, Settings
 from fitgrade.runtime.kinds.base import RESULT, Kind
@@ -47,25 +50,45 @@ def confirm_confinement(sandbox: Sandbox) -> None:
         Path(outside, "secret").touch()
         secrets = [f"{outside}/secret", *map(str, _samples(sandbox.secrets))]
         call = Call("trial(secrets, outside)", {"secrets": secrets, "outside": outside})
-        question = Question("trial", 0, 0, Kind(), (), "pass", (), (Case("", False, call, {}, {}),))
-        settings = Settings("", ("numpy",), Limits(memory_mb=100), "hidden", "hidden", None)
-        job = WorkerJob(FrozenAssignment("", settings, {"trial": question}))
-        try:
-            record = sandbox.slots[0].run(job, [Cell(1, _TRIAL)], {}, Plan())
-        except GraderError as error:
-            raise FitgradeError(
-                f"A confined worker cannot start: {error}\n{WAYS_FORWARD}"
-            ) from error
-    seen = record.seen["trial", ""]
+        seen = _try(sandbox, _TRIAL, call, ("numpy",), Limits(memory_mb=100))
     if cause := seen.failure:
         raise FitgradeError(f"A confined worker cannot run Python here ({cause}). {WAYS_FORWARD}")
     if breach := str(seen.parts[RESULT]):
-        advice = (
-            " Close it to other users with `chmod go-rwx`." if breach.startswith("read") else ""
-        )
+        advice = " Close it to other users with `chmod go-rwx`." * breach.startswith("read")
         raise FitgradeError(
             f"Confinement does not hold: a worker could {breach}.{advice} {WAYS_FORWARD}"
         )
+
+
+def confirm_libraries(sandbox: Sandbox, uses: Mapping[str, str], limits: Limits) -> None:
+    """Raise FitgradeError unless these lines, one for each library, run in a worker."""
+    for name, line in uses.items():
+        if name in ("matplotlib", "numpy"):  # no worker starts without them
+            continue
+        call, patient = (
+            Call("trial(line)", {"line": line}),
+            replace(limits, seconds=limits.deadline),
+        )
+        if cause := _try(
+            sandbox, "def trial(line): exec(line)", call, tuple(uses), patient
+        ).failure:
+            package = {"sklearn": "scikit-learn", "PIL": "pillow"}.get(name, name)
+            raise FitgradeError(
+                f"This assignment needs {name}, which does not work in the grader here ({cause}). "
+                f"Install it with: {sys.executable} -m pip install {package}"
+            )
+
+
+def _try(
+    sandbox: Sandbox, code: str, call: Call, libraries: tuple[str, ...], limits: Limits
+) -> Observation:
+    question = Question("trial", 0, 0, Kind(), (), "pass", (), (Case("", False, call, {}, {}),))
+    settings = Settings("", libraries, limits, "hidden", "hidden", None)
+    job = WorkerJob(FrozenAssignment("", settings, {"trial": question}))
+    try:
+        return sandbox.slots[0].run(job, [Cell(1, code)], {}, Plan()).seen["trial", ""]
+    except GraderError as error:
+        raise FitgradeError(f"A confined worker cannot start: {error}\n{WAYS_FORWARD}") from error
 
 
 def _samples(secrets: list[Path]) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,10 +13,10 @@ from support import IDS, kit
 
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.execution.replies import (
-    MAX_REPLY_BYTES,
     BadReply,
     Failed,
     Reply,
+    ReplyLimit,
     encode_reply,
     read_reply,
 )
@@ -23,7 +24,11 @@ from fitgrade.runtime.feedback.content import advice, visible_feedback
 from fitgrade.runtime.feedback.render import as_html
 from fitgrade.runtime.judging.attempt import Attempt
 from fitgrade.runtime.source.analysis import SourceAnalysis
-from fitgrade.runtime.values import Unsupported, to_plain
+from fitgrade.runtime.values.model import Unsupported
+from fitgrade.runtime.values.plain import to_plain
+
+LIMIT = ReplyLimit()
+read = partial(read_reply, limit=LIMIT)
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 WORDS = st.sampled_from(
@@ -57,14 +62,14 @@ ARRAYS = arrays.arrays(
 @pytest.mark.quick
 def test_any_bytes_give_a_reply_or_a_refusal(line):
     with suppress(BadReply):
-        assert isinstance(read_reply(line), Reply)
+        assert isinstance(read(line), Reply)
 
 
 @seeded
 @given(ARRAYS)
 @pytest.mark.quick
 def test_arrays_arrive_bit_for_bit(array):
-    seen = read_reply(encode_reply(Observation({"result": to_plain(array)})))
+    seen = read(encode_reply(Observation({"result": to_plain(array)})))
     assert (seen.parts["result"].shape, seen.parts["result"].tobytes()) == (
         array.shape,
         array.tobytes(),
@@ -75,7 +80,7 @@ def test_arrays_arrive_bit_for_bit(array):
     "line",
     [
         b'{"Observation":{"parts":{%b}}}' % b",".join(b'"%d":{"$odd":""}' % n for n in range(700)),
-        b'{"Failed":{"traceback":"' + b"x" * MAX_REPLY_BYTES + b'"}}',
+        b'{"Failed":{"traceback":"' + b"x" * LIMIT.size + b'"}}',
         b'{"Observation":{"parts":{"a":{"$array":["|O",[1],"AAAAAAAAAAA="]}}}}',
         b'{"Observation":{"parts":{"a":{"$array":["<f8",[-1],""]}}}}',
         b'{"GaveUp":{"fault":"words of my own"}}',
@@ -87,17 +92,17 @@ def test_arrays_arrive_bit_for_bit(array):
 @pytest.mark.quick
 def test_refusals(line):
     with pytest.raises(BadReply):
-        read_reply(line)
+        read(line)
 
 
 def test_text_keeps_what_people_type_and_loses_what_steers_a_terminal():
     typed = "\u0645\u06cc\u200c\u0634\u0648\u062f 5\u00a0% \U0001f468\u200d\U0001f527\n\t"
     line = encode_reply(Failed(f"{typed}\0\r\x1b\x9b\u202e\u2066\ud800"))
-    assert read_reply(line).traceback == typed + "?" * 7
+    assert read(line).traceback == typed + "?" * 7
 
 
 def test_brackets_in_text_are_only_text():
-    assert read_reply(encode_reply(Failed('\\"[' * 650))).traceback == '\\"[' * 650
+    assert read(encode_reply(Failed('\\"[' * 650))).traceback == '\\"[' * 650
 
 
 @pytest.mark.parametrize("id", IDS)

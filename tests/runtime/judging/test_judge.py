@@ -10,7 +10,7 @@ from fitgrade.runtime.frozen import Call, Case, Limits, Question
 from fitgrade.runtime.judging.judge import judge
 from fitgrade.runtime.kinds.base import RESULT, Kind
 from fitgrade.runtime.problems import Fault, Problem
-from fitgrade.runtime.values import to_plain
+from fitgrade.runtime.values.plain import to_plain
 
 pytestmark = pytest.mark.quick
 CASE = Case(

@@ -10,7 +10,7 @@ from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.record.uploads import counting_upload
 from fitgrade.grading.typed_text import composed, folded
 from fitgrade.runtime.errors import FitgradeError
-from fitgrade.runtime.frozen import FrozenAssignment, Question
+from fitgrade.runtime.frozen import FrozenAssignment, Question, WrittenQuestion
 from fitgrade.runtime.text import clean_text
 
 _COLUMNS = ("student", "question", "score", "reason")
@@ -31,7 +31,7 @@ def give_override(
     if who != "*":
         key = record.directory.find(who).key
         upload = counting_upload(record.uploads(key)[key])
-    value, reason = _score(score, assignment.questions.get(name)), clean_text(composed(reason))
+    value, reason = _score(score, assignment.scored.get(name)), clean_text(composed(reason))
     override = Override(key, name, value, reason, upload.digest if upload else "", by, time.time())
     record.add_override(override)
     return override
@@ -84,15 +84,15 @@ def _digest(*values: object) -> str:
 
 
 def _question(typed: str, assignment: FrozenAssignment) -> str:
-    names = {folded(name): name for name in (EXTRA_CREDIT, *assignment.questions)}
+    names = {folded(name): name for name in (EXTRA_CREDIT, *assignment.scored)}
     if name := names.get(folded(typed)) or names.get(folded(typed).replace("_", " ")):
         return name
     raise FitgradeError(
-        f"no question {typed!r}. There are: {', '.join(assignment.questions)}, {EXTRA_CREDIT}"
+        f"no question {typed!r}. There are: {', '.join(assignment.scored)}, {EXTRA_CREDIT}"
     )
 
 
-def _score(typed: str, question: Question | None) -> float | None:
+def _score(typed: str, question: Question | WrittenQuestion | None) -> float | None:
     if folded(typed) == "auto":
         return None
     if folded(typed) == "full" and question:

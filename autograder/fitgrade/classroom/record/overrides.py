@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fitgrade.grading.grade import Grade, QuestionGrade
+from fitgrade.grading.grade import Grade, QuestionGrade, WrittenAnswer
 from fitgrade.runtime.feedback.content import Feedback
 from fitgrade.runtime.frozen import FrozenAssignment, Question
 from fitgrade.runtime.source.cells import normalize_source
@@ -53,6 +53,8 @@ def sort_overrides(
 
 
 def _is_same_answer(question: str, then: Grade | None, now: Grade | None) -> bool:
+    if then and now and question in then.written and question in now.written:
+        return then.written[question].digest == now.written[question].digest
     old, new = (grade.questions.get(question) if grade else None for grade in (then, now))
     if not old or not new:
         return False
@@ -84,14 +86,21 @@ def apply_overrides(
             override=overrides[name].reason,
         )
     ordered = {name: questions[name] for name in assignment.questions if name in questions}
-    return replace(grade, questions=ordered)
+    written = grade.written | {
+        name: replace(
+            grade.written.get(name, WrittenAnswer("")), score=given.score, comment=given.reason
+        )
+        for name, given in overrides.items()
+        if name in assignment.written
+    }
+    return replace(grade, questions=ordered, written=written)
 
 
 def _ungraded(question: Question) -> QuestionGrade:
     possible = question.points - question.hidden_points
     cases = {case.name: False for case in question.visible}
     visible = Feedback(
-        question.name, cases, 0, possible, question.hidden_points, question.kind.is_variable
+        question.name, cases, 0, possible, question.hidden_points, question.kind.checks_form_only
     )
     failed = {case.name: "Not run." for case in question.hidden}
     return QuestionGrade(visible, 0, failed, "", "", False, "", "")

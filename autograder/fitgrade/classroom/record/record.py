@@ -16,7 +16,7 @@ from fitgrade.classroom.record.overrides import Override
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.summaries import Change, Summary
 from fitgrade.classroom.record.uploads import KeptUpload, UploadFiles
-from fitgrade.grading.grade import Grade
+from fitgrade.grading.grade import Grade, WrittenAnswer
 from fitgrade.outputs import STATE_FOLDER
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.loader import Loader
@@ -179,12 +179,10 @@ class Record:
         row = self.db.execute("SELECT data FROM results WHERE upload = ?", (upload,)).fetchone()
         return Grade.from_json(row[0]) if row and row[0] else None
 
-    def reflection(self, upload: str) -> str:
-        """The reflection in an upload, which is quicker to read than its whole grade."""
-        query = (
-            "SELECT json_extract(CAST(data AS TEXT), '$.reflection') FROM results WHERE upload = ?"
-        )
-        return str(self.db.execute(query, (upload,)).fetchone()[0])
+    def written(self, upload: str) -> dict[str, WrittenAnswer]:
+        """The written answers in an upload, without their marks."""
+        grade = self.grade(upload)
+        return grade.written if grade else {}
 
     def add_grade(self, upload: str, grader: str, grade: Grade) -> None:
         """Keep a grade. A fault of the grader is kept apart, and replaces no grade."""

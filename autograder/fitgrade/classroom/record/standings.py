@@ -17,7 +17,7 @@ from fitgrade.classroom.record.summaries import Miss, Summary
 from fitgrade.classroom.record.terms import Terms, Timing
 from fitgrade.classroom.record.uploads import KeptUpload, counting_upload
 from fitgrade.grading.grade import Adjustment, Grade
-from fitgrade.runtime.feedback.render import rounded
+from fitgrade.runtime.feedback.render import points, rounded
 from fitgrade.runtime.frozen import FrozenAssignment
 
 _NOT_GRADED = "This upload has not been graded with the current zip. Run `fitgrade grade` again."
@@ -143,14 +143,12 @@ class Standings:
         self, inputs: ResultInputs, grade: Grade, adjustments: list[Adjustment], flags: list[str]
     ) -> Summary:
         absent = None if grade.status == "grader_error" else 0.0
-        scores = {
-            name: grade.questions[name].score if name in grade.questions else absent
-            for name in self._assignment.questions
-        }
+        scores = {name: grade.scores.get(name, absent) for name in self._assignment.scored}
+        pending = [name for name in grade.written if scores.get(name, 0) is None]
         scores |= {adjustment.name: adjustment.points for adjustment in adjustments}
         total = (
             None
-            if absent is None or inputs.is_excused
+            if absent is None or inputs.is_excused or pending
             else rounded(sum(filter(None, scores.values())))
         )
         by_hand = {name: q for name, q in grade.questions.items() if q.override is not None}
@@ -158,6 +156,9 @@ class Standings:
             f"{name} set by hand to {q.score:g}. {q.override}".strip()
             for name, q in by_hand.items()
         ]
+        if pending and not inputs.is_excused:
+            so_far = points(sum(filter(None, scores.values())))
+            notes.append(f"Not marked yet: {', '.join(pending)}. The rest comes to {so_far}.")
         causes = [
             note for note in grade.notes if grade.status == "unreadable" and note not in flags
         ]
@@ -173,9 +174,10 @@ class Standings:
             slip_days=inputs.timing.lateness.slip_days,
             notes=(*causes, *notes, *(adjustment.reason for adjustment in adjustments)),
             flags=tuple(flags),
-            by_hand=tuple(by_hand),
+            by_hand=(*by_hand, *(n for n, w in grade.written.items() if w.score is not None)),
             misses=tuple(_misses(grade)) if grade.status == "graded" else (),
-            has_reflection=bool(grade.reflection),
+            has_reflection=any(w.text and n not in scores for n, w in grade.written.items()),
+            pending=tuple(pending),
             inputs=inputs.digest,
         )
 
@@ -188,7 +190,7 @@ def _raised_for_everyone(
     def score_now(name: str) -> float:
         if name in own:
             return own[name].score or 0.0
-        return grade.questions[name].score if name in grade.questions else 0.0
+        return grade.scores.get(name) or 0.0
 
     latest = {override.question: override for override in given}
     return {
@@ -211,7 +213,10 @@ def _misses(grade: Grade) -> Iterator[Miss]:
 def _flags(inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override]) -> Iterator[str]:
     """What a person has yet to look at. A score of the student's own by hand settles its cause."""
     is_settled = any(
-        override.score is not None and override not in set_aside for override in inputs.overrides
+        override.score is not None
+        and override not in set_aside
+        and override.question not in grade.written
+        for override in inputs.overrides
     )
     limits = [name for name, q in grade.questions.items() if q.limit_hit and q.override is None]
     if limits or grade.status == "grader_error" or (grade.needs_a_person and not is_settled):

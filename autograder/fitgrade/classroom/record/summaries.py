@@ -34,8 +34,15 @@ class Summary:
     """The questions whose scores were set by hand."""
     misses: tuple[Miss, ...] = ()
     has_reflection: bool = False
+    pending: tuple[str, ...] = ()
+    """The written answers that have no mark yet. With any, there is no total."""
     inputs: str = ""
     """A digest of all that it was derived from. Where that differs, it is out of date."""
+
+    @property
+    def shown_status(self) -> str:
+        """The status as instructors read it."""
+        return "pending" if self.pending and self.status == "graded" else self.status
 
 
 @dataclass(frozen=True, slots=True)

@@ -121,9 +121,10 @@ def report_page(tally: Tally, record: Record) -> Iterator[bytes]:
         unexplained_count=len(shared),
         for_a_person=sorted(flagged, key=lambda row: row[1].status != "grader_error"),
         missing=[who.student for who, summary in tally.rows if summary.status == "missing"],
-        set_by_hand=[row for row in tally.rows if row[1].by_hand],
+        set_by_hand=[row for row in tally.rows if {*row[1].by_hand} - {*assignment.written}],
+        pending=sum(bool(summary.pending) for _, summary in tally.rows),
         reflections=[row for row in tally.rows if row[1].has_reflection],
-        reflection_of=record.reflection,
+        written_in=record.written,
     )
     # Jinja yields a few characters at a time.
     while piece := "".join(islice(chunks, 2000)):

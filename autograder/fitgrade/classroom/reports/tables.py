@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from fitgrade.authoring.questions import COLUMNS_AFTER, COLUMNS_BEFORE
+from fitgrade.authoring.assignment import COLUMNS_AFTER, COLUMNS_BEFORE
 from fitgrade.classroom.record.overrides import EXTRA_CREDIT
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.summaries import Change
@@ -20,14 +20,14 @@ _ADJUSTMENTS = ("raw total", LATE_PENALTY, EXTRA_CREDIT, "days late", "slip days
 
 def grades_table(tally: Tally) -> Table:
     """One row for each person."""
-    questions, possible = tally.assignment.questions, float(tally.assignment.points)
+    questions, possible = tally.assignment.scored, float(tally.assignment.points)
     yield (*COLUMNS_BEFORE, *questions, *COLUMNS_AFTER, *_ADJUSTMENTS)
     for who, result in tally.rows:
         scores = [result.scores.get(name) for name in questions]
         raw = None if None in scores else float(sum(filter(None, scores)))
         notes = " ".join([*result.flags, *result.notes])
         yield (
-            *(who.student, result.status, result.total, possible, *scores),
+            *(who.student, result.shown_status, result.total, possible, *scores),
             *(
                 who.name,
                 who.id,
@@ -45,7 +45,7 @@ def grades_table(tally: Tally) -> Table:
 def questions_table(tally: Tally) -> Table:
     """The statistics of each question."""
     yield ("question", "points", "students", "mean", "median", "deviation", "full_marks", "zeros")
-    for name, question in tally.assignment.questions.items():
+    for name, question in tally.assignment.scored.items():
         counts = tally.questions[name].scores
         scores = np.repeat(list(counts), list(counts.values()))
         measures = (

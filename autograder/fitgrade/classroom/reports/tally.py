@@ -34,7 +34,7 @@ class Tally:
         """Who made each named mistake, by question and name."""
         self.unexplained: dict[tuple[str, str], list[Row]] = defaultdict(list)
         """Whose wrong answers agree and have no name, by question and signature."""
-        self._possible = assignment.points
+        self._possible = sum(q.points for q in assignment.questions.values() if not q.extra_credit)
         for row in rows:
             if row[1].status == "graded":
                 self._add(row)
@@ -42,8 +42,12 @@ class Tally:
     def _add(self, row: Row) -> None:
         summary = row[1]
         scores = {name: summary.scores[name] or 0.0 for name in self.assignment.questions}
+        written = sum(summary.scores.get(name) or 0.0 for name in self.assignment.written)
         total, misses = sum(scores.values()), {miss.question: miss for miss in summary.misses}
-        self.totals.append(total)
+        self.totals.append(total + written)
+        for name in self.assignment.written:
+            if (mark := summary.scores.get(name)) is not None:
+                self.questions[name].scores[mark] += 1
         for name, score in scores.items():
             tally, miss = self.questions[name], misses.get(name)
             tally.scores[score] += 1

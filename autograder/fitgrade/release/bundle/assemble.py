@@ -32,7 +32,7 @@ from fitgrade.release.bundle.requirements import (
     STUDENT_REQUIREMENTS,
     extra_libraries,
 )
-from fitgrade.release.bundle.solution import solution_notebook
+from fitgrade.release.bundle.solution import solution_notebook, with_writings
 from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
 from fitgrade.runtime.text import file_digest
 
@@ -56,6 +56,7 @@ def release_files(
     )
     beside = public | test_files(for_students)
     portable = _with_images(notebook, public)
+    models = {name: question.model_answer for name, question in frozen.written.items()}
     beside |= _framework("__init__.py", "runtime/**/*.py")
     folder = beside | {
         f"{id}.ipynb": notebook_bytes(notebook),
@@ -72,7 +73,9 @@ def release_files(
         ),
         f"instructor/{id}/autograder.zip": autograder_zip(authored, frozen, policy),
         f"instructor/{id}/solution.ipynb": notebook_bytes(
-            solution_notebook(authored, portable, beside, kernel)
+            solution_notebook(
+                authored, with_writings(copy.deepcopy(portable), models), beside, kernel
+            )
         ),
     }
 

@@ -28,6 +28,10 @@ def refuse_leaks(
 ) -> None:
     """Raise FitgradeError where one of these files holds something that is to stay hidden."""
     secrets = dict(_code(authored)) | dict(_hidden_bytes(frozen))
+    for name, question in frozen.written.items():
+        for line in question.model_answer.splitlines():
+            if len(squeezed := _squeeze(line)) >= _LEAST_STATEMENT:
+                secrets[squeezed] = f"the model answer to {name}"
     numbers = dict(_hidden_numbers(frozen))
     for name, content in files.items():
         for text in _texts(content):
@@ -79,6 +83,8 @@ def _code(authored: AuthoredAssignment) -> Iterator[tuple[str, str]]:
         if isinstance(node, ast.Assign) and name in authored.assignment.questions:
             yield _squeeze(ast.unparse(node)), f"the key of {name}"
         is_solution = definition.file.endswith("solution.py")
+        if is_solution and _is_given(name, definition.text, authored):
+            continue
         for function in (n for n in ast.walk(node) if isinstance(n, ast.FunctionDef)):
             body = [line for line in function.body if not is_docstring(line)]
             lines = [
@@ -95,6 +101,13 @@ def _code(authored: AuthoredAssignment) -> Iterator[tuple[str, str]]:
                 )
                 if len(code) >= least:
                     yield code.removeprefix("return"), f"{what}: `{ast.unparse(piece[-1])[:80]}`"
+
+
+def _is_given(name: str, text: str, authored: AuthoredAssignment) -> bool:
+    """Whether the notebook hands out a whole helper that the solution has too, as labs do."""
+    return name not in authored.assignment.questions and any(
+        text in c for c in authored.template.code
+    )
 
 
 def _hidden_arrays(frozen: FrozenAssignment) -> Iterator[tuple[np.ndarray, str]]:

@@ -39,7 +39,8 @@ def test_files(assignment: FrozenAssignment) -> dict[str, bytes]:
 def visible_only(assignment: FrozenAssignment) -> FrozenAssignment:
     """The assignment as students get it, with nothing of its hidden cases."""
     questions = {name: _visible(question) for name, question in assignment.questions.items()}
-    return replace(assignment, questions=questions)
+    written = {name: replace(q, model_answer="") for name, q in assignment.written.items()}
+    return replace(assignment, questions=questions, written=written, redrawn_files={})
 
 
 def _visible(question: Question) -> Question:
@@ -53,6 +54,7 @@ def _visible(question: Question) -> Question:
     return replace(
         question,
         cases=question.visible,
+        judge=None,
         groups=tuple(group for group in question.groups if not group.hidden),
         # The hint of a mistake that only hidden cases catch would say what they test.
         mistakes=tuple(

@@ -10,6 +10,7 @@ from fitgrade.authoring.course import AuthoredAssignment
 from fitgrade.release.bundle.kernel import CellFailed, Kernel
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.source.cells import Definition, is_docstring
+from fitgrade.runtime.source.written import ANSWER_CELL
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -23,6 +24,13 @@ def fill_in(authored: AuthoredAssignment, notebook: Any, answers: Mapping[str, s
     return filled
 
 
+def with_writings(notebook: Any, texts: Mapping[str, str]) -> Any:
+    """The same notebook, with these texts as its written answers."""
+    for cell in notebook.cells:
+        cell.source = texts.get(cell.id.removeprefix(ANSWER_CELL)) or cell.source
+    return notebook
+
+
 def model_answers(authored: AuthoredAssignment) -> dict[str, str]:
     """The reference as written, each helper once, with the docstrings of the stubs."""
     source, answers = authored.source, {}
@@ -30,11 +38,13 @@ def model_answers(authored: AuthoredAssignment) -> dict[str, str]:
     for name in authored.assignment.questions:
         imports, needed = source.needed(name, name)
         blocks = [*imports, *(source.definitions[defined].text for defined in needed)]
-        blocks = [block for block in blocks if block not in shown]
+        given = "\n".join(["", *authored.template.code, ""])
+        blocks = [b for b in blocks if b not in shown and f"\n{b}\n" not in given]
         shown.update(blocks)
         own = source.definitions[name].text
         documented = _with_docstring(own, authored.template.stub_source(name))
-        answers[name] = "\n\n\n".join(documented if block == own else block for block in blocks)
+        gap = "\n" if authored.assignment.questions[name].kind.is_variable else "\n\n\n"
+        answers[name] = gap.join(documented if block == own else block for block in blocks)
     return answers
 
 

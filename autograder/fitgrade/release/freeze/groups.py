@@ -6,7 +6,10 @@ import numpy as np
 
 from fitgrade.runtime.frozen import Case, Group, Question
 from fitgrade.runtime.judging.judge import distance
-from fitgrade.runtime.values import Value
+from fitgrade.runtime.values.model import Value, spelling
+
+_LEAST_UNGUESSABLE = 12
+"""The length, in characters, from which whole numbers or text are not found by trying."""
 
 
 def groups_of(question: Question) -> tuple[Group, ...]:
@@ -24,6 +27,8 @@ def groups_of(question: Question) -> tuple[Group, ...]:
 
 def _gather(question: Question, cases: Sequence[Case]) -> list[list[Case]]:
     """Pair each guessable case with one whose answer differs: a guessable one, if possible."""
+    if any(case.call.is_redrawn for case in cases):
+        return [list(cases)]  # a typed-in answer passes on the released data, and earns nothing
     guessable = [case for case in cases if is_guessable(question, case)]
     groups = [[case] for case in cases if not is_guessable(question, case)]
     leftovers = []
@@ -59,6 +64,8 @@ def same_answer(question: Question, given: Case, asked: Case) -> bool:
 
 def is_guessable(question: Question, case: Case) -> bool:
     """Whether a case's answer is a round number, a boolean, or the answer of another case."""
+    if question.kind.has_many_answers or question.kind.is_variable:
+        return False
     # Visible groups must not depend on hidden cases, which change with the seed.
     others = question.cases if case.hidden else question.visible
     if any(other is not case and same_answer(question, other, case) for other in others):
@@ -68,8 +75,13 @@ def is_guessable(question: Question, case: Case) -> bool:
 
 
 def _is_simple(value: Value, tolerance: float) -> bool:
-    if not isinstance(value, np.ndarray) or value.dtype.kind != "f" or not value.size:
-        return True
+    if not isinstance(value, np.ndarray):
+        return not isinstance(value, str) or len(value) < _LEAST_UNGUESSABLE
+    if value.dtype.kind != "f" or not value.size:
+        is_short = (
+            len(spelling(value).replace("True", "1").replace("False", "0")) < _LEAST_UNGUESSABLE
+        )
+        return is_short or (value.size > 1 and value.min() == value.max())
     guesses = (0.0, float(f"{value.flat[0]:.2g}"))
     with np.errstate(all="ignore"):
         return any(distance(value, np.full(value.shape, guess)) <= tolerance for guess in guesses)

@@ -7,7 +7,7 @@ from functools import partial
 from fitgrade.authoring.variants import Variant
 from fitgrade.release.freeze.argument_slips import ArgumentSlip, argument_slips
 from fitgrade.release.freeze.calls import generator, perturbed
-from fitgrade.release.freeze.mutations import SLIPS, StepBudget, mutants_of
+from fitgrade.release.freeze.mutations import SLIPS, Mutant, StepBudget, mutants_of
 from fitgrade.release.freeze.trial import QuestionTrial
 from fitgrade.runtime.diagnosis.known_mistakes import (
     is_telling,
@@ -33,6 +33,12 @@ class MutantRunner:
 
     def __init__(self, trial: QuestionTrial) -> None:
         self._trial, self._budget = trial, StepBudget()
+        self.mutants: list[Mutant] = []
+        kind = trial.spec.kind
+        # A variable has no cases to tell mutants apart, and one of many answers may be right.
+        self.is_idle = kind.is_variable or kind.has_many_answers
+        if self.is_idle:
+            return
         unchanged, *self.mutants = mutants_of(trial.authored, trial.spec.name, self._budget)
         self.reference = unchanged.answer
         most = 0
@@ -50,10 +56,10 @@ class MutantRunner:
 def freeze_mistakes(trial: QuestionTrial, runner: MutantRunner) -> tuple[Mistake, ...]:
     """The author's mistakes, and then each derived one that the visible cases tell from them."""
     frozen = [
-        _freeze(trial, variant, trial.judged(variant), partial(trial.run, variant.answer))
+        _freeze(trial, variant, trial.judged(variant), partial(trial.run_variant, variant))
         for variant in trial.authored.mistakes(trial.spec.name)
     ]
-    for variant, observe in _derived(trial, runner):
+    for variant, observe in () if runner.is_idle else _derived(trial, runner):
         # Hidden cases must not decide, or students' files would change with the seed.
         visible = _judge(trial, observe, trial.question.visible)
         so_far = replace(trial.question, mistakes=tuple(frozen))
@@ -116,7 +122,8 @@ def _outcome(
     if is_derived and not verdict.parts:
         return Outcome("anything")  # how it stops depends on the reference's own spelling
     outcome = outcome_of(verdict)
-    if trial.spec.kind.is_costly or verdict.problem in (Fault.TIME, Problem.STATE):
+    kind = trial.spec.kind
+    if kind.is_costly or kind.has_many_answers or verdict.problem in (Fault.TIME, Problem.STATE):
         return outcome
     nearby = perturbed(item.case.call, generator("perturb", item.case.name))
     case = replace(item.case, call=nearby)

@@ -1,6 +1,9 @@
 """Run the course's own answers, which need a time limit but no confinement."""
 
+import random
 import signal
+
+import numpy as np
 
 from fitgrade.authoring.questions import QuestionSpec
 from fitgrade.runtime.execution.observe import AnswerSpec, Observation, observe
@@ -25,6 +28,8 @@ def run_with_time_limit(
 ) -> Observation:
     """Observe one call of an answer, for at most this much CPU time."""
     namespace = {spec.name: answer}
+    random.seed(0)  # so that a release is the same each time
+    np.random.seed(0)
     signal.signal(signal.SIGPROF, _interrupt)
     try:
         # It repeats, since Python drops an exception that is raised in a finaliser.

@@ -7,12 +7,16 @@ import numpy as np
 
 from fitgrade.authoring.questions import CaseSpec, QuestionSpec
 from fitgrade.runtime.frozen import Call
-from fitgrade.runtime.values import Value
+from fitgrade.runtime.kinds.concept import Concept
+from fitgrade.runtime.values.model import Value
 
 SAFETY = 100
 LEAST_SAFETY = 10
 TIGHTEST = 1e-10
 LOOSEST = 1e-3
+UNMEASURED = 1e-6
+"""The tolerance where no alternative shows how far right answers can differ."""
+_SINGLE_PRECISION = 1e-5
 
 
 @dataclass(frozen=True)
@@ -26,15 +30,22 @@ class Tolerance:
 
 
 def tolerance(
-    spec: QuestionSpec, case: CaseSpec, call: Call, part: str, expected: Value, spread: float
+    spec: QuestionSpec,
+    case: CaseSpec,
+    call: Call,
+    part: str,
+    expected: Value,
+    spread: float,
+    has_alternatives: bool,
 ) -> Tolerance:
     """The tolerance of one part. `spread` is the widest disagreement among right answers."""
-    if spec.kind.is_variable:
+    if isinstance(spec.kind, Concept):
         return Tolerance(spec.accuracy * (1 + 1e-9))  # a key ± the distance is itself rounded
     if not isinstance(expected, np.ndarray) or expected.dtype.kind != "f":
         return Tolerance(0.0, objection="its exact answer changes under rounding" * (spread > 0))
     scale = _scale(spec, case, call, part, expected)
-    least = max(TIGHTEST, spec.accuracy)
+    least = max(TIGHTEST, spec.accuracy or (0 if has_alternatives else UNMEASURED))
+    least = max(least, _SINGLE_PRECISION if expected.dtype == np.float32 else 0)
     if case.tolerance is not None:
         relative, safety = max(case.tolerance, spec.accuracy), 1
     else:

@@ -3,20 +3,32 @@
 import ast
 import math
 import re
+from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from fitgrade.authoring.course import AuthoredAssignment
-from fitgrade.authoring.template import closing_lines
+from fitgrade.authoring.data_files import beside
+from fitgrade.authoring.prompts import written_questions
+from fitgrade.authoring.questions import QuestionSpec
 from fitgrade.authoring.variants import Variant
 from fitgrade.release.freeze.groups import is_guessable, same_answer
 from fitgrade.release.freeze.outcomes import MutantRunner, freeze_mistakes
+from fitgrade.release.freeze.redrawing import Redrawn
+from fitgrade.release.freeze.tolerances import UNMEASURED
 from fitgrade.release.freeze.trial import QuestionTrial
 from fitgrade.release.verify.mutants import MutantReport, try_mutants
 from fitgrade.runtime.diagnosis.diagnose import diagnose
 from fitgrade.runtime.diagnosis.known_mistakes import likeliest_mistakes, tally_mistakes
+from fitgrade.runtime.errors import FitgradeError
+from fitgrade.runtime.execution.replies import ReplyLimit
 from fitgrade.runtime.frozen import FrozenAssignment, Question
 from fitgrade.runtime.judging.judge import judge
+from fitgrade.runtime.kinds.concept import Concept
+from fitgrade.runtime.kinds.registry import kind_from_json, kind_to_json
+from fitgrade.runtime.serialization import decode, encode
+from fitgrade.runtime.source.cells import fingerprint
+from fitgrade.runtime.values.model import Parts
 
 LEAST_ALTERNATIVES = 4
 LEAST_MISTAKES = 6
@@ -56,31 +68,52 @@ def verify(authored: AuthoredAssignment, seed: int) -> Verification:
     import matplotlib
 
     matplotlib.use("agg")
-    errors, warnings, rows = list(_missing_files(authored)), [], []
+    errors, warnings, rows = list(_missing_files(authored)), list[str](), list[QuestionSummary]()
     questions: dict[str, Question] = {}
-    for spec in authored.assignment.questions.values():
-        trial = QuestionTrial(authored, spec, seed, questions)
-        errors += [*trial.objections, *_stub_errors(trial)]
-        if not trial.spec.kind.is_variable:
-            runner = MutantRunner(trial)
-            trial.question = replace(trial.question, mistakes=freeze_mistakes(trial, runner))
-            errors += [*_case_errors(trial), *_right_errors(trial), *_mistake_errors(trial)]
-            rows.append(_row(trial, runner))
-            warnings += [*_thin_spots(trial), *rows[-1].mutants.escaped]
-        questions[spec.name] = trial.question
-    notebook = authored.template.notebook(questions)
+    redrawn, results = Redrawn.of(authored, seed), list[Parts]()
+    with beside(authored.template.files):
+        for spec in authored.assignment.questions.values():
+            _require_a_kind_that_is_kept(authored, spec)
+            trial = QuestionTrial(authored, spec, seed, questions, redrawn)
+            errors += [*trial.objections, *_stub_errors(trial)]
+            if not isinstance(spec.kind, Concept):
+                runner = MutantRunner(trial)
+                trial.question = replace(trial.question, mistakes=freeze_mistakes(trial, runner))
+                errors += [*_case_errors(trial), *_right_errors(trial), *_mistake_errors(trial)]
+                rows.append(_row(trial, runner))
+                warnings += [*_thin_spots(trial), *rows[-1].mutants.escaped]
+            questions[spec.name] = trial.question
+            results += trial.reference_results
+    template = authored.template
+    notebook = template.notebook(questions)
+    prose, written = written_questions(notebook, template.written, authored.solution)
     frozen = FrozenAssignment(
         id=authored.id,
         settings=authored.assignment.settings,
         questions=questions,
         kinds_source=authored.kinds_source,
-        imports=authored.template.imports,
-        public_files=tuple(authored.template.files),
-        skipped_cells=authored.template.skipped_cells,
-        closing_lines=closing_lines(notebook),
+        imports=template.imports,
+        public_files=tuple(template.files),
+        skipped_cells=template.skipped_cells,
+        written=written,
+        prose=prose if written else (),
+        released_cells=tuple(map(fingerprint, template.code)),
+        reply_limit=astuple(ReplyLimit.for_answers(map(encode, results))),
+        redrawn_files={name: b64encode(data).decode() for name, data in redrawn.files.items()},
         release=notebook.metadata.fitgrade.release,
     )
     return Verification(frozen, rows, errors, warnings)
+
+
+def _require_a_kind_that_is_kept(authored: AuthoredAssignment, spec: QuestionSpec) -> None:
+    try:
+        kind_from_json(decode(encode(kind_to_json(spec.kind))), authored.kinds_source)
+    except (KeyError, TypeError) as error:
+        remedy = f"Define it in assignments/{authored.id}/kinds.py, and let it hold only data"
+        raise FitgradeError(
+            f"{authored.course.relative(spec.where)}: graders cannot rebuild the kind of "
+            f"{spec.name} ({error}). {remedy}."
+        ) from None
 
 
 def _worst(trial: QuestionTrial, variant: Variant) -> float:
@@ -139,7 +172,7 @@ def _mistake_errors(trial: QuestionTrial) -> Iterator[str]:
             yield f"{about} passes every case. {fix} that catches it."
         elif worst < WIDE_MARGIN:
             yield f"{about} fails by only {worst:.1f} tolerances. {fix} where it matters more."
-        elif not fails_visibly and not variant.subtle:
+        elif not (fails_visibly or variant.subtle or trial.spec.kind.checks_form_only):
             yield f"{about} passes every visible case. {fix}, or mark it subtle=True."
         else:
             judged = visible if fails_visibly else judged
@@ -186,11 +219,20 @@ def _stub_errors(trial: QuestionTrial) -> Iterator[str]:
 
 def _thin_spots(trial: QuestionTrial) -> Iterator[str]:
     authored, name = trial.authored, trial.spec.name
+    place, kind = authored.course.relative(trial.spec.where), trial.spec.kind
+    if len(trial.right_answers) == 1 and not trial.spec.accuracy and any(trial.relative_tolerances):
+        yield (
+            f"{place}: {name} has no alternative to measure a tolerance by, so it accepts a "
+            f"relative error of {UNMEASURED:g}. Give it an alternative or an accuracy to change "
+            "that."
+        )
+    if trial.spec.judge and not authored.mistakes(name):
+        yield f"{place}: give {name} a mistake, to show that its judge refuses something."
     for file, count, least in (
         ("alternatives", len(authored.alternatives(name)), LEAST_ALTERNATIVES),
         ("mistakes", len(trial.question.mistakes), LEAST_MISTAKES),
     ):
-        if count < least:
+        if 0 < count < least and not (kind.is_variable or kind.has_many_answers):
             yield f"reference/{authored.id}/{file}.py: {name} has {count} of the {least} advised."
     first_with: dict[str, str] = {}
     for variant in trial.right_answers:

@@ -11,7 +11,7 @@ from fitgrade.release.freeze.outcomes import MutantRunner
 from fitgrade.release.freeze.trial import QuestionTrial
 from fitgrade.runtime.frozen import Call, Case
 from fitgrade.runtime.judging.judge import judge
-from fitgrade.runtime.values import Unsupported
+from fitgrade.runtime.values.model import Unsupported
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,8 @@ def _varied(case: Case) -> Iterator[Call]:
 
 def try_mutants(trial: QuestionTrial, runner: MutantRunner) -> MutantReport:
     """Run every mutant of a question's reference against its cases."""
+    if runner.is_idle:
+        return MutantReport(0, 0, ())
     search, caught, total, escaped = _MutantSearch(trial, runner), 0, 0, []
     # A case that takes the reference itself past the limit on loops would catch every mutant.
     cases = [case for case in trial.question.cases if not search.fails(runner.reference, case)]

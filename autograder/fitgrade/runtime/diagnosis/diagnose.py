@@ -8,11 +8,13 @@ from fitgrade.runtime.diagnosis.diagnosis import Diagnosis, Findings
 from fitgrade.runtime.diagnosis.form_slips import take_off_slips
 from fitgrade.runtime.diagnosis.known_mistakes import likeliest_mistakes, tally_mistakes
 from fitgrade.runtime.diagnosis.partial_match import best_match
+from fitgrade.runtime.diagnosis.table_slips import table_slip
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.judge import JudgedCase
+from fitgrade.runtime.kinds.concept import Concept
 from fitgrade.runtime.problems import Fault, Problem
 from fitgrade.runtime.source.analysis import SourceAnalysis
-from fitgrade.runtime.values import Unsupported
+from fitgrade.runtime.values.model import NONE, Unsupported
 
 _BANNED = Diagnosis(
     "banned_function", "Write this step yourself. Comparing in a scratch cell is fine.", 0
@@ -22,6 +24,12 @@ _PRINTED = Diagnosis(
     "printed_not_returned", "Printing shows a value to you. Only `return` hands it to the caller."
 )
 _NO_RETURN = Diagnosis("returns_nothing", "Your function ends without returning its result.")
+_TYPED_IN = Diagnosis(
+    "typed_in",
+    "Your answer stays the same when the data change. Compute it from the data, and do not type "
+    "it in.",
+    0,
+)
 _STATE = Diagnosis(
     "keeps_state",
     "Something outlives the call: a global, a default argument or a class attribute.",
@@ -39,9 +47,12 @@ def diagnose(
         return Findings()
     if plain := _plain_cause(judged, problems, analysis):
         return Findings((plain,), everything)
-    if question.kind.is_variable:
+    failed = [item for item in judged if not item.verdict.passed]
+    if isinstance(question.kind, Concept):
         return Findings()
     known = _known(question, judged)
+    if not known and (special := _particular_cause(question, judged, failed)):
+        return Findings((special,), everything)
     slips, repaired = take_off_slips(question, judged)
     # A mistake that is known only by its message may hide another behind a slip of form.
     may_hide_more = slips and not any(item.verdict.parts for item in judged)
@@ -72,6 +83,19 @@ def _plain_cause(
     if all(_returned_nothing(item) and item.seen.printed.strip() for item in judged):
         return _PRINTED
     return None
+
+
+def _particular_cause(
+    question: Question, judged: Sequence[JudgedCase], failed: Sequence[JudgedCase]
+) -> Diagnosis | None:
+    """What only some kinds of question can tell: redrawn data, an author's judge, or tables."""
+    if all(item.case.call.is_redrawn for item in failed):
+        on_released_data = {repr(i.seen.parts) for i in judged if not i.case.call.is_redrawn}
+        if all(repr(item.seen.parts) in on_released_data for item in failed):
+            return _TYPED_IN
+    if question.judge and all(item.verdict.problem is Problem.VALUES for item in failed):
+        return Diagnosis("terms_not_met", failed[0].verdict.message)
+    return table_slip(question, judged)
 
 
 def _known(question: Question, judged: Sequence[JudgedCase]) -> Diagnosis | None:
@@ -113,9 +137,7 @@ def _explain_values(
 
 def _returned_nothing(item: JudgedCase) -> bool:
     values = list(item.seen.parts.values())
-    return (
-        len(values) == 1 and isinstance(values[0], Unsupported) and values[0].description == "None"
-    )
+    return len(values) == 1 and isinstance(values[0], Unsupported) and values[0] == NONE
 
 
 def _ignored_argument(

@@ -12,7 +12,7 @@ from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.frozen import Case, Limits, Question
 from fitgrade.runtime.judging.judge import JudgedCase, distance, judge
 from fitgrade.runtime.kinds.base import RESULT
-from fitgrade.runtime.values import Parts
+from fitgrade.runtime.values.model import Parts
 
 Repair = Callable[[Observation, Case], Observation]
 

@@ -9,7 +9,7 @@ import numpy as np
 from fitgrade.runtime.frozen import Case, Mistake, Outcome, Question
 from fitgrade.runtime.judging.judge import JudgedCase, Verdict, distance
 from fitgrade.runtime.problems import Problem
-from fitgrade.runtime.values import Value
+from fitgrade.runtime.values.model import Value
 
 Tallies = list[tuple[Mistake, Counter[str]]]
 

@@ -11,6 +11,19 @@ from typing import Any
 from fitgrade.runtime.execution.tracebacks import Namespace, is_students_frame
 
 
+class _Watched:
+    """A function with another body. It keeps its attributes, as `np.max` needs `maximum.reduce`."""
+
+    def __init__(self, function: object, body: Callable[..., Any]) -> None:
+        self._function, self._body = function, body
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._body(*args, **kwargs)
+
+
 class BanWatch:
     """A context in which the student's calls of banned functions are added to a list."""
 
@@ -24,7 +37,7 @@ class BanWatch:
 
     def __enter__(self) -> list[str]:
         for module, ban, function in self._originals:
-            setattr(module, ban, partial(self._watched, ban, function))
+            setattr(module, ban, _Watched(function, partial(self._watched, ban, function)))
         return self._calls
 
     def __exit__(self, *_: object) -> None:
@@ -32,7 +45,7 @@ class BanWatch:
             setattr(module, ban, function)
 
     def _watched(self, ban: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        if is_students_frame(sys._getframe(1), self._namespace):
+        if is_students_frame(sys._getframe(2), self._namespace):
             self._calls.append(ban)
         return function(*args, **kwargs)
 
@@ -71,5 +84,6 @@ def _holders(bans: tuple[str, ...], libraries: tuple[str, ...]) -> list[tuple[Mo
         for ban in bans
         for module in MODULES.candidates(ban)
         if callable(getattr(module, "__dict__", {}).get(ban))
+        and not isinstance(getattr(module, ban), type)  # libraries subclass and test for these
         and getattr(module, "__name__", "").startswith(libraries)
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from fitgrade.runtime.execution.replies import Step
+from fitgrade.runtime.execution.replies import ReplyLimit, Step
 from fitgrade.runtime.frozen import FrozenAssignment
 from fitgrade.runtime.kinds.registry import kind_to_json
 from fitgrade.runtime.serialization import encode
@@ -34,6 +34,7 @@ class AssignmentOutline:
     kinds_source: str
     libraries: tuple[str, ...]
     questions: dict[str, QuestionOutline]
+    reply_limit: ReplyLimit
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class NotebookOrder:
     extent: Extent
     model_answers: dict[str, str]
     """Code that defines an answer in place of the student's, by question."""
+    files: dict[str, str]
+    """Data in base64 that replaces the released files with these paths."""
 
 
 class WorkerJob:
@@ -53,6 +56,7 @@ class WorkerJob:
 
     def __init__(self, assignment: FrozenAssignment) -> None:
         self.assignment = assignment
+        self.reply_limit = ReplyLimit(*assignment.reply_limit)
 
     def order(
         self,
@@ -60,10 +64,12 @@ class WorkerJob:
         skip: Sequence[Step],
         extent: Extent,
         model_answers: dict[str, str],
+        is_redrawn: bool,
     ) -> bytes:
         """The first message to a worker: a `NotebookOrder`."""
+        files = self.assignment.redrawn_files if is_redrawn else {}
         return encode(
-            NotebookOrder(self._outline, tuple(cells), tuple(skip), extent, model_answers)
+            NotebookOrder(self._outline, tuple(cells), tuple(skip), extent, model_answers, files)
         )
 
     @cached_property
@@ -74,7 +80,11 @@ class WorkerJob:
             for name, question in assignment.questions.items()
         }
         return AssignmentOutline(
-            assignment.imports, assignment.kinds_source, assignment.settings.libraries, questions
+            assignment.imports,
+            assignment.kinds_source,
+            assignment.settings.libraries,
+            questions,
+            self.reply_limit,
         )
 
     @property
@@ -90,13 +100,13 @@ class WorkerJob:
 
     @cached_property
     def batches(self) -> list[dict[tuple[str, str], bytes]]:
-        """The visible calls, then the hidden ones, by question and case."""
+        """The visible calls, the hidden ones, and those on redrawn data, by question and case."""
         return [
             {
                 (name, case.name): encode([name, case.call])
                 for name, question in self.assignment.questions.items()
                 for case in question.cases
-                if case.hidden == hidden
+                if case.hidden + case.call.is_redrawn == batch
             }
-            for hidden in (False, True)
+            for batch in range(3)
         ]

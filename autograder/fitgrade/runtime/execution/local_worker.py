@@ -12,8 +12,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fitgrade import PACKAGE_FOLDER
+from fitgrade.runtime.errors import GraderError
 
 WORKER_ENVIRONMENT = {
+    "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=-1` then runs in this process
+    "LOKY_MAX_CPU_COUNT": "1",
     "MATPLOTLIBRC": os.devnull,
     "MPLBACKEND": "agg",
     "PYTHONHASHSEED": "0",
@@ -36,13 +39,14 @@ class _LocalWorker:
         assert process.stdin and process.stdout
         self._stdin, self._stdout = process.stdin, process.stdout
         self._chunks: queue.Queue[bytes] = queue.Queue()
-        self._last = time.monotonic()
+        self._last, self.has_hung_up = time.monotonic(), False
         self.reader = threading.Thread(target=self._read, daemon=True)  # Windows cannot poll pipes
         self.reader.start()
 
     def _read(self) -> None:
         while chunk := os.read(self._stdout.fileno(), 1 << 16):
             self._chunks.put(chunk)
+        self.has_hung_up = True
         self._chunks.put(b"")
 
     def send(self, data: bytes) -> None:
@@ -93,6 +97,9 @@ def local_worker(
         worker = _LocalWorker(process)
         try:
             yield worker
+            with suppress(subprocess.TimeoutExpired):
+                if worker.has_hung_up and process.wait(1) in (-9, -15):
+                    raise GraderError("The worker was killed from outside. Is memory short?")
         finally:
             process.kill()
             worker.reader.join(5)

@@ -14,10 +14,14 @@ from numpy import errstate, ndarray
 from fitgrade.runtime.execution.ban_watch import BanWatch
 from fitgrade.runtime.execution.tracebacks import Namespace, error_text, student_line
 from fitgrade.runtime.frozen import Call
-from fitgrade.runtime.kinds.base import RESULT, Kind
+from fitgrade.runtime.kinds.base import Kind
+from fitgrade.runtime.kinds.defining import labelled
 from fitgrade.runtime.problems import Fault
+from fitgrade.runtime.serialization import encode
 from fitgrade.runtime.text import MAX_TEXT, clean_text
-from fitgrade.runtime.values import Parts
+from fitgrade.runtime.values.inputs import Packed, unpack
+from fitgrade.runtime.values.model import Parts
+from fitgrade.runtime.values.plain import to_plain
 
 
 @dataclass(frozen=True)
@@ -126,35 +130,43 @@ def observe(spec: AnswerSpec, call: Call, namespace: Namespace) -> Observation:
 
 
 def _fresh(inputs: Namespace) -> Namespace:
-    return {
-        name: value.copy() if isinstance(value, ndarray | list) else value
-        for name, value in inputs.items()
-    }
+    return {name: unpack(value) for name, value in inputs.items()}
 
 
 def _unchanged(before: object, after: Any) -> bool:
     if isinstance(before, ndarray):
         return bool(before.shape == after.shape and before.tobytes() == after.tobytes())
+    if isinstance(before, Packed):
+        return encode(to_plain(unpack(before))) == encode(to_plain(after))
     return repr(before) == repr(after)
 
 
 def _run(spec: AnswerSpec, answer: object, script: str, inputs: Namespace) -> Parts:
     scope = {**inputs, spec.name: answer}
-    steps = _compile(script)
+    steps = compile_script(script)
     parts: Parts = {}
+    statements: list[CodeType] = []
+
+    def evaluate(expression: CodeType) -> object:
+        while statements:  # within the kind's sight, as they may draw the figure
+            exec(statements.pop(0), scope)
+        return eval(expression, scope)
+
     for label, code in steps:
         if label is None:
-            exec(code, scope)
+            statements.append(code)
             continue
-        observed = spec.kind.observe(partial(eval, code, scope))
+        observed = spec.kind.observe(partial(evaluate, code))
         if len(steps) == 1:
             return observed
-        parts |= {label if k == RESULT else f"{label}: {k}": v for k, v in observed.items()}
+        parts |= labelled(label, observed)
+    for code in statements:
+        exec(code, scope)
     return parts
 
 
 @cache
-def _compile(script: str) -> list[tuple[str | None, CodeType]]:
+def compile_script(script: str) -> list[tuple[str | None, CodeType]]:
     """A script's statements. Expressions get a label, under which their value is kept."""
     steps: list[tuple[str | None, CodeType]] = []
     lines = script.splitlines()

@@ -3,8 +3,11 @@
 A reply is one line of JSON: an object whose only key is the name of the reply's class.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import get_args
+
+from numpy import ndarray
 
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.loader import Loader
@@ -12,11 +15,38 @@ from fitgrade.runtime.problems import Fault
 from fitgrade.runtime.serialization import decode, encode
 from fitgrade.runtime.source.analysis import SourceAnalysis
 from fitgrade.runtime.text import clean_text
+from fitgrade.runtime.values.model import MAX_DEPTH, Composite, Unsupported, Value
 
-MAX_REPLY_BYTES = 1 << 20
 MAX_STEP_TEXT = 80
-MAX_CONTAINERS = 600
-"""The most lists and objects in one reply, which bounds its depth as well."""
+
+
+@dataclass(frozen=True)
+class ReplyLimit:
+    """The most that one reply may hold."""
+
+    size: int = 1 << 20
+    containers: int = 600
+    """Lists and objects, which take far more memory than their text does."""
+
+    @classmethod
+    def for_answers(cls, expected: Iterable[bytes]) -> "ReplyLimit":
+        """A limit with room for a few times the largest of these encoded answers."""
+        sizes = [(0, 0), *((len(line), _containers(line)) for line in expected)]
+        # Rounded up, as workers are told it, and it must say nothing of a hidden answer.
+        size, containers = (
+            least if 8 * max(found) < least else 8 << max(found).bit_length()
+            for least, found in zip(
+                (cls.size, cls.containers), zip(*sizes, strict=True), strict=True
+            )
+        )
+        return cls(size, containers)
+
+    def admits(self, line: bytes) -> bool:
+        """Whether a reply is small enough."""
+        if len(line) > self.size:
+            return False
+        is_surely_small = line.count(b"[") + line.count(b"{") <= self.containers
+        return is_surely_small or _containers(line) <= self.containers
 
 
 @dataclass(frozen=True)
@@ -75,7 +105,20 @@ def _text(data: object) -> str:
     return clean_text(data)
 
 
-_LOADER = Loader({str: _text})
+def _value(data: object) -> Value:
+    """Unlike other text, an answer is kept exactly. It is cleaned where it is shown."""
+    if not isinstance(data, ndarray | str | Unsupported | Composite):
+        raise TypeError("not a value")
+    if isinstance(data, Composite) and _depth(data) > 2 * MAX_DEPTH:
+        raise ValueError("too deep")
+    return data
+
+
+def _depth(value: Composite) -> int:
+    return 1 + max((_depth(item) for item in value.items if isinstance(item, Composite)), default=0)
+
+
+_LOADER = Loader({str: _text, Value: _value})
 _READERS = {sort.__name__: _LOADER.reader(sort) for sort in get_args(Reply)}
 
 
@@ -87,9 +130,9 @@ def encode_reply(reply: Reply) -> bytes:
     return encode({type(reply).__name__: sent}) + b"\n"
 
 
-def read_reply(line: bytes) -> Reply:
+def read_reply(line: bytes, limit: ReplyLimit) -> Reply:
     """The reply in a line, once its size and the type of each field are checked."""
-    if len(line) > MAX_REPLY_BYTES or _has_too_many_containers(line):
+    if not limit.admits(line):
         raise BadReply("too large")
     try:
         ((sort, content),) = decode(line).items()
@@ -106,8 +149,6 @@ def read_reply(line: bytes) -> Reply:
     return reply
 
 
-def _has_too_many_containers(line: bytes) -> bool:
-    if line.count(b"[") + line.count(b"{") <= MAX_CONTAINERS:
-        return False
+def _containers(line: bytes) -> int:
     outside_strings = b"".join(line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
-    return outside_strings.count(b"[") + outside_strings.count(b"{") > MAX_CONTAINERS
+    return outside_strings.count(b"[") + outside_strings.count(b"{")

@@ -2,10 +2,12 @@
 
 import ast
 import builtins
+import copy
 import linecache
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -28,7 +30,7 @@ from fitgrade.runtime.source.cells import (
 from fitgrade.runtime.source.definitions import is_own_definition
 from fitgrade.runtime.source.modules import StudentModules
 from fitgrade.runtime.source.names import read_uses
-from fitgrade.runtime.source.needed import needed_statements
+from fitgrade.runtime.source.needed import needed_statements, own_cell
 from fitgrade.runtime.source.parsing import parse_cell
 from fitgrade.runtime.text import clean_text
 
@@ -56,15 +58,20 @@ class Session:
         imports: str,
         monitor: StepMonitor,
         model_answers: Mapping[str, str],
+        variables: Collection[str],
     ) -> None:
         self.shell, self.namespace = shell, shell.user_ns
         self._errors: dict[Statement, str] = {}
         self._stubs, self._imports, self._monitor = stubs, imports, monitor
         self._statements: list[tuple[int, Statement]] = []
+        self._model_values: dict[str, object] = {}
         self._unread: list[str] = []
         self._definitions: dict[str, object] = {}
         self._placeholders: set[str] = set()
         self._folder = Path.cwd()
+        self.own_cells = dict.fromkeys(variables, 0)
+        """The cell after which each variable is judged, since later ones may reuse its name."""
+        self.variables: dict[str, object] = {}
         self._model_code, self._models = model_answers, dict[str, object]()
 
     def read(self, cells: Sequence[Cell], libraries: Sequence[str]) -> NotebookSource:
@@ -80,12 +87,16 @@ class Session:
         allowed = {*libraries, *(path.partition(".")[0] for path in paths)}
         self._gate = ImportGate(allowed, self.namespace, self._folder)
         statements = [*given, *(statement for _, statement in self._statements)]
+        if self.own_cells:
+            answers = [s for s in statements if not is_untouched_stub(s.node, self._stubs)]
+            self.own_cells = {name: own_cell(name, cells, answers) for name in self.own_cells}
         return NotebookSource(
             statements,
             self._stubs,
             libraries,
             StudentModules.in_folder(self._folder),
             self._model_code,
+            self.own_cells,
         )
 
     def run(self, source: NotebookSource, extent: Extent) -> None:
@@ -94,12 +105,18 @@ class Session:
         for question, code in self._model_code.items():
             scope = {"__name__": "model"}  # of its own, so that the student's names cannot break it
             exec(code, scope)
-            self._models[question] = scope[question]
+            (self._model_values if question in self.own_cells else self._models)[question] = scope[
+                question
+            ]
         self._put_models_in_place()
         builtins.__import__ = self._gate
-        watched = {*self._stubs, *source.called_names()}
+        watched = {*self._stubs, *source.called_names()} - {*self.own_cells}
         failed: list[tuple[int, Statement]] = []
+        waiting = {name: cell for name, cell in self.own_cells.items() if cell}
         for index, statement in self._statements:
+            for due in [name for name, cell in waiting.items() if cell < statement.cell]:
+                del waiting[due]
+                self._keep_variable(due)
             node, name = statement.node, defined_name(statement.node)
             if name and is_untouched_stub(node, self._stubs):
                 if name in self.namespace or source.scope.definition(name):
@@ -114,6 +131,8 @@ class Session:
             failed = [entry for entry in failed[-100:] if defined_name(entry[1].node) != name]
             if not self._try(index, statement, watched) and name:
                 failed.append((index, statement))
+        for name in self.own_cells.keys() - self.variables.keys():
+            self._keep_variable(name)
         if failed:
             self._restore(watched, given)
         # Cells out of order: a class above its base, or an alias above its function.
@@ -134,6 +153,14 @@ class Session:
         """The first errors in the statements that the answers need, or in the others."""
         errors = [text for at, text in self._errors.items() if (at in self._needed) == needed]
         return tuple(dict.fromkeys([*self._unread * needed, *errors]))[: MAX_ERRORS * (1 + needed)]
+
+    def _keep_variable(self, name: str) -> None:
+        if name in self._model_values:
+            self.namespace[name] = self._model_values[name]
+        if name in self.namespace:
+            self.variables[name] = self.namespace[name]
+            with suppress(Exception):  # what cannot be copied is no data, and fails as that
+                self.variables[name] = copy.deepcopy(self.namespace[name])
 
     def _run_template_imports(self) -> dict[str, object]:
         given: dict[str, object] = {}

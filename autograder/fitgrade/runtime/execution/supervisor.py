@@ -5,14 +5,13 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from fitgrade.runtime.errors import GraderError
 from fitgrade.runtime.execution.job import Extent, WorkerJob
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.execution.replies import (
-    MAX_REPLY_BYTES,
     Analysed,
     BadReply,
     Failed,
@@ -100,6 +99,8 @@ class Plan:
     has_visible: bool = False
     """Whether the visible cases were observed by an earlier run."""
     extent: Extent = "all"
+    is_redrawn: bool = False
+    """Whether to observe the cases on redrawn data, and no others."""
     on_progress: Callable[[str], None] = lambda doing: None
     """Told what is running, about ten times a second."""
 
@@ -108,11 +109,17 @@ def replay(
     job: WorkerJob, cells: Sequence[Cell], start_worker: StartWorker, plan: Plan | None = None
 ) -> ReplayResult:
     """Observe a notebook's cases, with as many workers as that takes."""
-    supervisor = _Supervisor(job, cells, plan or Plan())
+    plan = plan or Plan()
+    supervisor = _Supervisor(job, cells, plan)
     while any(supervisor.batches()):
         with start_worker() as worker:
             supervisor.drive(worker)
-    return supervisor.result
+    result = supervisor.result
+    if job.batches[2] and not plan.is_redrawn:
+        # Only observations are taken from that run: its notes could quote the hidden data.
+        again = replace(plan, skip=result.skipped, extent=result.extent, is_redrawn=True)
+        result.seen = replay(job, cells, start_worker, again).seen | result.seen
+    return result
 
 
 class _Supervisor:
@@ -131,7 +138,10 @@ class _Supervisor:
 
     def batches(self) -> Iterator[dict[tuple[str, str], bytes]]:
         """The calls still to make: all visible ones before any worker receives a hidden input."""
-        visible, hidden = self._job.batches
+        visible, hidden, redrawn = self._job.batches
+        if self._plan.is_redrawn:
+            yield self._unseen(redrawn, ())
+            return
         if not self._plan.has_visible:
             yield self._unseen(visible, ())
         if self._put_off is None:
@@ -149,7 +159,7 @@ class _Supervisor:
         }
 
     def drive(self, worker: Worker) -> None:
-        self._worker, self._lines, self._partial = worker, deque[bytes](), b""
+        self._worker, self._lines, self._partial = worker, deque[bytes](), bytearray()
         self._next_tick = time.monotonic() + TICK
         self._step: Step | None = None
         self._step_seconds = 0.0
@@ -177,7 +187,13 @@ class _Supervisor:
     def _run_cells(self) -> None:
         self._narrow()
         self._send(
-            self._job.order(self._cells, self._skip, self.result.extent, self._plan.model_answers)
+            self._job.order(
+                self._cells,
+                self._skip,
+                self.result.extent,
+                self._plan.model_answers,
+                self._plan.is_redrawn,
+            )
         )
         is_analysed = False
         while True:
@@ -230,13 +246,15 @@ class _Supervisor:
         while not self._lines:
             self._watch()
             data = self._worker.receive(TICK)
-            if data == b"" or len(self._partial) > MAX_REPLY_BYTES:
+            if data == b"" or len(self._partial) > self._job.reply_limit.size:
                 raise _Stopped(Fault.CRASH)
             if data:
-                *lines, self._partial = (self._partial + data).split(b"\n")
-                self._lines.extend(lines)
+                self._partial += data
+            if data and b"\n" in data:
+                *lines, self._partial = self._partial.split(b"\n")
+                self._lines.extend(map(bytes, lines))
         try:
-            reply = read_reply(self._lines.popleft())
+            reply = read_reply(self._lines.popleft(), self._job.reply_limit)
         except BadReply:
             raise _Stopped(Fault.CRASH) from None
         if isinstance(reply, GaveUp):

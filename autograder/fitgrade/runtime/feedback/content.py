@@ -1,18 +1,24 @@
 """What a student is told about a question's visible cases, in every place that tells them."""
 
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
 from fitgrade.runtime.diagnosis.diagnose import diagnose
 from fitgrade.runtime.diagnosis.diagnosis import Diagnosis, Findings
+from fitgrade.runtime.diagnosis.table_slips import differing_rows
 from fitgrade.runtime.feedback.pictures import picture
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.attempt import Attempt, OtterResult
 from fitgrade.runtime.judging.judge import JudgedCase, differences
 from fitgrade.runtime.kinds.base import RESULT
+from fitgrade.runtime.kinds.concept import Concept
 from fitgrade.runtime.problems import UNANSWERED, Problem
-from fitgrade.runtime.values import Value, describe
+from fitgrade.runtime.text import clean_text
+from fitgrade.runtime.values.inputs import Packed, unpack
+from fitgrade.runtime.values.model import Value, describe
 
 READABLE_ENTRIES = 40
 
@@ -32,6 +38,8 @@ class FailingCase:
     picture: str = ""
     """A PNG in base64: expected, actual, and where they differ."""
     printed: str = ""
+    rows: tuple[tuple[str, ...], ...] = ()
+    """A header, and then the rows of a table that differ. Each starts with whose it is."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +72,7 @@ def visible_feedback(attempt: Attempt, question: Question, marks: list[OtterResu
         score=sum(mark.points for mark in marks if mark.passed and not mark.hidden),
         possible=sum(mark.points for mark in marks if not mark.hidden),
         hidden_points=question.hidden_points,
-        form_only=question.kind.is_variable,
+        form_only=question.kind.checks_form_only,
         mistake=findings.name,
         hint=findings.hint(),
         example=smallest_failure(question, judged),
@@ -91,16 +99,28 @@ def smallest_failure(question: Question, judged: list[JudgedCase]) -> FailingCas
     item = min(failed, key=lambda i: max(16, sum(map(np.size, i.case.call.inputs.values()))))
     case, verdict = item.case, item.verdict
     was_never_called = verdict.problem in (Problem.RULE, *UNANSWERED)
-    if was_never_called or question.kind.is_variable:
+    if (
+        was_never_called
+        or (question.kind.checks_form_only and not case.hidden)
+        or isinstance(question.kind, Concept)
+    ):
         return FailingCase("", verdict.message)
     call = "\n".join([*(_assignment(k, v) for k, v in case.call.inputs.items()), case.call.script])
-    shown = {"line": item.seen.line, "call": call, "printed": item.seen.printed[:500]}
+    shown: dict[str, Any] = {
+        "line": item.seen.line,
+        "call": call,
+        "printed": item.seen.printed[:500],
+    }
+    if rows := differing_rows(question, item):
+        return FailingCase(case.name, verdict.message, **shown, rows=rows)
     if verdict.part and (drawn := question.kind.as_given(verdict.part, item.seen.parts)):
         label, right = question.kind.as_given(verdict.part, case.expected) or drawn
         shown |= {"part": label, "expected": show(right), "actual": show(drawn[1])}
     elif verdict.part:
         expected, actual = question.targets[case.name][verdict.part], verdict.parts[verdict.part]
         # With too few digits, two values that differ would print alike.
+        if isinstance(expected, str) and isinstance(actual, str):
+            expected, actual = _from_the_first_difference(expected, actual)
         digits = next(
             (n for n in (6, 9, 12) if show(expected, digits=n) != show(actual, digits=n)), 16
         )
@@ -115,6 +135,11 @@ def smallest_failure(question: Question, judged: list[JudgedCase]) -> FailingCas
         if isinstance(actual, np.ndarray) and getattr(expected, "shape", None) == actual.shape:
             shown |= _locate(actual, np.asarray(expected), case.tolerances[verdict.part])
     return FailingCase(case.name, verdict.message, **shown)
+
+
+def _from_the_first_difference(*texts: str) -> list[str]:
+    start = max(0, len(list(takewhile(bool, map(str.__eq__, *texts)))) - 60)
+    return ["..." * (start > 0) + text[start:] for text in texts]
 
 
 def _locate(actual: np.ndarray, expected: np.ndarray, tolerance: float) -> dict[str, str]:
@@ -133,17 +158,26 @@ def _locate(actual: np.ndarray, expected: np.ndarray, tolerance: float) -> dict[
 
 
 def _assignment(name: str, value: object) -> str:
+    if isinstance(value, Packed) and value.type == "function":
+        return f"{value.items[0]}\n{name} = {value.items[1]}"
     if not isinstance(value, np.ndarray):
-        return f"{name} = {value!r}"
+        text = clean_text(repr(unpack(value)), 1000)
+        return f"{name} =\n{text}" if "\n" in text else f"{name} = {text}"
     prefix = f"{name} = np.array("
     suffix = f"  # shape {value.shape}" if value.size > READABLE_ENTRIES else ""
     return f"{prefix}{show(value, prefix)}){suffix}"
 
 
+def _quoted(text: str) -> str:
+    """Text in quotes, so that its spaces show, unless it is the spelling of other values."""
+    is_a_spelling = text[:1] in ("[", "{") or "', '" in text
+    return clean_text(text, 200) if is_a_spelling else repr(text[:200])
+
+
 def show(value: Value, prefix: str = "", digits: int = 6) -> str:
     """A value as text, shortened where it is long."""
     if not isinstance(value, np.ndarray):
-        return repr(value[:200]) if isinstance(value, str) else describe(value)
+        return _quoted(value) if isinstance(value, str) else describe(value)
     # Every option is given, because a notebook may have changed NumPy's.
     return np.array2string(
         value,

@@ -19,6 +19,7 @@ _PRE = (
 _HINT = "margin:.4em 0;padding:.4em .6em;background:#E69F0030"
 _CASE = "display:inline-block;margin-right:1em"
 _WORDS = {True: "pass", False: "FAIL"}
+_ROWS = "width:auto;margin:0;table-layout:auto;white-space:nowrap"
 _CELL = "text-align:left;padding:.2em .8em"
 
 
@@ -78,6 +79,9 @@ def example_text(example: FailingCase) -> str:
     lines = [f'Case "{example.case}": {example.message}' if example.case else example.message]
     for label, text in _blocks(example):
         lines += [f"{label}:", indent(text, "    ")]
+    widths = [max(map(len, column)) for column in zip(*example.rows, strict=True)]
+    lines += ["Rows that differ:"] * bool(widths)
+    lines += ["    " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in example.rows]
     return "\n".join([*lines, example.where]).rstrip()
 
 
@@ -138,6 +142,17 @@ def example_html(example: FailingCase) -> str:
             f'<small>{escape(label)}</small><pre style="{_PRE}">{escape(text)}</pre></div>'
         )
     html += f"</div><div>{escape(example.where)}</div>"
+    if example.rows:
+        rows = (
+            "".join(f'<{tag} style="{_CELL}">{escape(cell)}</{tag}>' for cell in row)
+            for tag, row in zip(["th", *["td"] * len(example.rows)], example.rows, strict=False)
+        )
+        table = "".join(f"<tr>{row}</tr>" for row in rows)
+        html += (
+            '<small>Rows that differ</small><div style="overflow-x:auto">'
+            "<table "
+            f'style="{_ROWS}">{table}</table></div>'
+        )
     if example.picture:
         caption = "Expected, yours, and where they differ"
         source = f"data:image/png;base64,{example.picture}"

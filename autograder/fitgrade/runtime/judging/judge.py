@@ -7,9 +7,17 @@ import numpy as np
 
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.frozen import Case, Limits, Question
-from fitgrade.runtime.kinds.base import RESULT, Kind, Mismatch, array_like
-from fitgrade.runtime.problems import FAULT_MESSAGES, PROBLEM_SUMMARIES, Fault, Problem
-from fitgrade.runtime.values import Parts, Unsupported, Value, describe
+from fitgrade.runtime.kinds.base import Kind, array_like
+from fitgrade.runtime.kinds.defining import defining_parts
+from fitgrade.runtime.kinds.variables import FORM_OF
+from fitgrade.runtime.problems import FAULT_MESSAGES, PROBLEM_SUMMARIES, Fault, Mismatch, Problem
+from fitgrade.runtime.text import clean_text
+from fitgrade.runtime.values.inputs import unpack
+from fitgrade.runtime.values.leaves import leaves_of, subject
+from fitgrade.runtime.values.model import Composite, Parts, Unsupported, Value, describe, spelling
+from fitgrade.runtime.values.plain import from_plain
+
+NOT_ACCEPTED = "Your result does not meet the terms of the question."
 
 
 @dataclass(frozen=True)
@@ -48,13 +56,6 @@ class JudgedCase:
     verdict: Verdict
 
 
-class _Observed(dict[str, Value]):
-    """Parts from a worker, which may have left any of them out."""
-
-    def __missing__(self, name: str) -> Value:
-        return Unsupported("missing")
-
-
 def judge(question: Question, case: Case, seen: Observation, limits: Limits) -> Verdict:
     """The verdict on one observation."""
     if seen.fault:
@@ -77,11 +78,13 @@ def judge(question: Question, case: Case, seen: Observation, limits: Limits) -> 
 
 def _judge_parts(question: Question, case: Case, observed: Parts) -> Verdict:
     try:
-        parts = question.kind.define(_Observed(observed), case.expected)
+        defined = defining_parts(question.kind, observed, case.expected, case.kind_lines)
+        parts = leaves_of(defined, question.definitions[case.name])
+        if question.judge and case.hidden and observed is not case.expected:
+            _ask_the_judge(question, case, observed)
     except Mismatch as mismatch:
-        return Verdict(mismatch.problem, str(mismatch))
+        return Verdict(mismatch.problem, clean_text(str(mismatch)))
     target = question.targets[case.name]
-    parts = {name: parts.get(name, Unsupported("missing")) for name in target}
     worst = 0.0
     for name, expected in target.items():
         actual, tolerance = parts[name], case.tolerances[name]
@@ -96,8 +99,25 @@ def _judge_parts(question: Question, case: Case, observed: Parts) -> Verdict:
     return Verdict(parts=parts, excess=worst)
 
 
+def _ask_the_judge(question: Question, case: Case, observed: Parts) -> None:
+    names = [label.removeprefix(FORM_OF) for label in case.expected]
+    inputs = {name: unpack(value) for name, value in case.judge_inputs.items()}
+    is_right = unpack(question.judge)
+    try:
+        answers = [from_plain(observed[name]) for name in names]
+        verdict = is_right(answers[0] if len(answers) == 1 else answers, **inputs)
+    except AssertionError as objection:
+        raise Mismatch(str(objection) or NOT_ACCEPTED, Problem.VALUES) from None
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        raise Mismatch("Your result does not have the layout that the question asks for.") from None
+    if verdict is not None and not verdict:
+        raise Mismatch(NOT_ACCEPTED, Problem.VALUES)
+
+
 def distance(actual: Value, expected: Value) -> float:
     """The largest absolute difference. Infinite where two values cannot be compared."""
+    if isinstance(actual, Composite) and isinstance(expected, Composite):
+        return 0.0 if spelling(actual) == spelling(expected) else math.inf
     if not isinstance(actual, np.ndarray) or not isinstance(expected, np.ndarray):
         return 0.0 if type(actual) is type(expected) and actual == expected else math.inf
     if actual.shape != expected.shape or (actual.dtype == bool and expected.dtype != bool):
@@ -105,6 +125,8 @@ def distance(actual: Value, expected: Value) -> float:
     if actual.tobytes() == expected.tobytes() and actual.dtype == expected.dtype:
         return 0.0
     error = float(np.abs(np.subtract(actual, expected, dtype=float)).max(initial=0))
+    if not error and expected.dtype.kind == "i":  # floats cannot tell large integers apart
+        return float(actual.tolist() != expected.tolist())
     return error if error < math.inf else float(differences(actual, expected).max())
 
 
@@ -123,10 +145,14 @@ def _is_single(actual: Value, expected: Value) -> bool:
 
 
 def _explain(kind: Kind, name: str, actual: Value, expected: Value) -> tuple[Problem, str]:
-    what = "Your result" if name == RESULT else f"`{name}`"
+    what = subject(name)
+    if isinstance(expected, Unsupported):
+        return Problem.TYPE, f"{what} is {describe(actual)}; expected {describe(expected)}."
     if not isinstance(expected, np.ndarray):
         if isinstance(actual, str):
-            return Problem.VALUES, kind.complaints.get(name, f"{what} is not the expected text.")
+            return Problem.VALUES, kind.complaints.get(
+                name, f"{what} differs from the expected value."
+            )
         return Problem.TYPE, f"{what} is {describe(actual)}; expected text."
     try:
         array_like(actual, expected, what)

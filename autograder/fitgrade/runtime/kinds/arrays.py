@@ -6,9 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from fitgrade.runtime.kinds.base import RESULT, Kind, Mismatch, array_like
-from fitgrade.runtime.problems import Problem
-from fitgrade.runtime.values import Parts, Unsupported, describe, to_plain
+from fitgrade.runtime.kinds.base import RESULT, Kind, array_like
+from fitgrade.runtime.problems import Mismatch, Problem
+from fitgrade.runtime.values.model import Parts, Unsupported, describe
+from fitgrade.runtime.values.plain import to_plain
 
 
 @dataclass(frozen=True)

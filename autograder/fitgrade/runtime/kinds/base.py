@@ -6,26 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from fitgrade.runtime.problems import Problem
-from fitgrade.runtime.values import Parts, Value, describe, to_plain
+from fitgrade.runtime.problems import Mismatch, Problem
+from fitgrade.runtime.values.model import Composite, Parts, Value, describe
+from fitgrade.runtime.values.plain import to_plain
 
 RESULT = "result"
-
-
-class Mismatch(Exception):
-    """A verdict against an answer, which `Kind.define` may raise.
-
-    Args:
-        message: What the student reads on a visible case.
-        problem: Which fixed phrase the student reads on a hidden case, such as "shape".
-
-    Example:
-        raise Mismatch("A label is negative.", "values")
-    """
-
-    def __init__(self, message: str, problem: Problem | str = Problem.FORM) -> None:
-        super().__init__(message)
-        self.problem = Problem(problem)
+_LONGEST_RECORD = 12
 
 
 def array_like(actual: Value, expected: Value, what: str = "Your result") -> np.ndarray:
@@ -58,7 +44,7 @@ def array_like(actual: Value, expected: Value, what: str = "Your result") -> np.
 
 @dataclass(frozen=True)
 class Kind:
-    """One number or array, compared entry by entry. Subclass it for a kind of your own.
+    """Any supported value, compared in full. Subclass it for a kind of your own.
 
     Example:
         class Clustering(Kind):
@@ -68,6 +54,8 @@ class Kind:
     """
 
     is_variable: ClassVar[bool] = False
+    has_many_answers: ClassVar[bool] = False
+    """Whether what defines a right answer is only that it passed a test."""
     is_costly: ClassVar[bool] = False
     """Costly answers are not called twice, nor on perturbed inputs."""
     complaints: ClassVar[dict[str, str]] = {}
@@ -79,7 +67,16 @@ class Kind:
         Args:
             evaluate: Calls the answer on the case, and returns its result.
         """
-        return {RESULT: to_plain(evaluate())}
+        value = evaluate()
+        if type(self) is Kind and isinstance(value, tuple) and 0 < len(value) <= _LONGEST_RECORD:
+            # As one array, a count beside a rate would set the rate's tolerance.
+            return {RESULT: Composite("tuple", tuple(map(to_plain, value)))}
+        return {RESULT: to_plain(value)}
+
+    @property
+    def checks_form_only(self) -> bool:
+        """Whether the visible cases test only the form of an answer, for no points."""
+        return False
 
     def define(self, parts: Parts, expected: Parts) -> Parts:
         """Reduce observed data to what must equal the reference's. This runs in the judge.

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from fitgrade.runtime.kinds.base import RESULT, Kind, Mismatch, array_like
-from fitgrade.runtime.problems import Problem
-from fitgrade.runtime.values import Parts
+from fitgrade.runtime.kinds.base import RESULT, Kind, array_like
+from fitgrade.runtime.problems import Mismatch, Problem
+from fitgrade.runtime.values.model import Parts
 
 WELL_FORMED: Parts = {"has the right form": np.array(True)}
 OTHER_KEYS = "other keys"
@@ -20,6 +20,11 @@ class Concept(Kind):
 
     options: tuple[str, ...] = ()
     is_variable: ClassVar[bool] = True
+
+    @property
+    def checks_form_only(self) -> bool:
+        """The key stays hidden."""
+        return True
 
     def define(self, parts: Parts, expected: Parts) -> Parts:
         """The answer in a standard form, or only that it has one where the key is hidden."""

@@ -1,18 +1,31 @@
 """Plots as answers: judged by what the Axes shows, however it was drawn."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from fitgrade.runtime.kinds.base import RESULT, Kind, Mismatch
-from fitgrade.runtime.problems import Problem
-from fitgrade.runtime.values import Parts, Unsupported, Value, describe, to_plain
+from fitgrade.runtime.kinds.axes import (
+    UNREAD,
+    level,
+    open_figures,
+    panels_of,
+    read_axes,
+    scratch_figures,
+)
+from fitgrade.runtime.kinds.base import RESULT, Kind
+from fitgrade.runtime.kinds.defining import labelled, of_line
+from fitgrade.runtime.problems import Mismatch, Problem
+from fitgrade.runtime.values.model import Parts, Unsupported, Value, describe
+from fitgrade.runtime.values.plain import to_plain
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+_SETS = {
+    "bars": ("places", "bases", "heights"),
+    "horizontal bars": ("places", "bases", "lengths"),
+    "shaded area": ("x", "y"),
+}
+"""What is drawn in any order, with the names of its columns."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +39,12 @@ class Plot(Kind):
         "points: x": "Your points are not at the expected places.",
         "points: y": "Your points are not at the expected heights.",
         "horizontal lines": "Your horizontal line is at another height.",
+        "vertical lines": "Your vertical line is at another place.",
+        "bars: places": "Your bars are at other places. Are the bins or the categories as asked?",
+        "bars: heights": "Your bars have other heights.",
+        "boxes": "Your boxes have other quartiles or whiskers, or another order.",
+        "x categories": "Your x axis names other categories, or has them in another order.",
+        "y categories": "Your y axis names other categories, or has them in another order.",
         "x scale": "Your x axis has another scale.",
         "y scale": "Your y axis has another scale.",
         "x is labelled": "Your x axis has no label.",
@@ -36,25 +55,28 @@ class Plot(Kind):
         """The lines, points, scales and labels of the Axes that the answer returns."""
         from matplotlib.axes import Axes
 
-        with _scratch_figures() as old_figures:
+        with scratch_figures() as old_figures:
             axes = evaluate()
             if not isinstance(axes, Axes):
                 # What was drawn all the same tells a slip from an empty answer.
                 drawn = [
                     new
-                    for figure in _open_figures()
+                    for figure in open_figures()
                     if figure not in old_figures
                     for new in figure.axes
                 ]
-                return {RESULT: Unsupported(describe(axes)), **(_read(drawn[0]) if drawn else {})}
+                return {RESULT: to_plain(axes), **(read_axes(drawn[0]) if drawn else {})}
             # A figure with a name is new only the first time.
             is_reused = axes.figure.get_label() and getattr(evaluate(), "figure", 0) is axes.figure
             if is_reused or axes.figure.figure in old_figures:
                 return {
                     RESULT: Unsupported("the Axes of a figure that was already open"),
-                    **_read(axes),
+                    **read_axes(axes),
                 }
-            return _read(axes)
+            has_others = len(panels_of(axes.figure.figure)) > 1
+            return read_axes(axes) | (
+                {UNREAD: "several panels: use `Panels()`"} if has_others else {}
+            )
 
     def define(self, parts: Parts, expected: Parts) -> Parts:
         """For each thing that the reference draws, the nearest one that the answer draws."""
@@ -77,11 +99,12 @@ class Plot(Kind):
             spans = [
                 line for line in drawn if len(points) == 1 or (line[:, 0] != line[:1, 0]).any()
             ]
-            levels = np.concatenate([_table(parts, "rules", 1), *map(_level, spans)])
+            levels = np.concatenate([_table(parts, "rules", 1), *map(level, spans)])
             if len(levels):
                 shown["horizontal lines"] = _nearest_rows(rules, levels)[:, 0]
             elif not len(points) or np.allclose(nearest, points, rtol=1e-6, atol=0):
                 raise Mismatch("Your plot has no horizontal line.")  # wrong points come first
+        shown |= dict(_other_marks(parts, expected, drawn))
         for axis in "xy":
             shown[f"{axis} scale"] = parts[f"{axis} scale"]
             if expected[f"{axis} label"]:
@@ -94,71 +117,71 @@ class Plot(Kind):
         return ("points (x, y)", parts["points"]) if part.startswith("points") else None
 
 
-def _open_figures() -> list[Any]:
-    from matplotlib._pylab_helpers import Gcf
+@dataclass(frozen=True)
+class Panels(Plot):
+    """A new Figure, whose panels each show everything that the reference's do, in the same order.
 
-    return [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
+    The answer may return the Figure, its array of Axes, or a seaborn grid.
+
+    Example:
+        assignment.question("plot_by_species", points=3, kind=Panels())
+    """
+
+    def observe(self, evaluate: Callable[[], object]) -> Parts:
+        """What each panel shows."""
+        with scratch_figures() as old_figures:
+            value = first = evaluate()
+            while isinstance(first, list | tuple | np.ndarray) and np.size(first[:1]):
+                first = first[0]
+            figure = getattr(getattr(first, "figure", None), "figure", None)
+            if figure is None or figure in old_figures:
+                return {RESULT: to_plain(value)}
+            panels = panels_of(figure)
+            parts: Parts = {"number of panels": np.array(len(panels))}
+            for number, axes in enumerate(panels, 1):
+                parts |= labelled(f"panel {number}", read_axes(axes))
+            return parts
+
+    def define(self, parts: Parts, expected: Parts) -> Parts:
+        """What defines each panel as a `Plot`."""
+        if RESULT in parts:
+            found = describe(parts[RESULT])
+            raise Mismatch(f"Your result is {found}; expected a new Figure.", Problem.TYPE)
+        count = int(np.asarray(expected["number of panels"]))
+        if not np.array_equal(np.asarray(parts["number of panels"]), count):
+            raise Mismatch(f"Your figure should have {count} panels.", Problem.SHAPE)
+        shown: Parts = {}
+        for panel in (f"panel {number}" for number in range(1, count + 1)):
+            try:
+                shown |= labelled(
+                    panel, super().define(of_line(panel, parts), of_line(panel, expected))
+                )
+            except Mismatch as mismatch:
+                raise Mismatch(f"In {panel}: {mismatch}", mismatch.problem) from None
+        return shown
 
 
-@contextmanager
-def _scratch_figures() -> Iterator[list[Any]]:
-    """Keep `plt.show()` from showing or closing anything, and close what gets drawn."""
-    import matplotlib.pyplot as plt
-
-    already_open, show = set(plt.get_fignums()), plt.show
-    plt.show = lambda *args, **kwargs: None
-    try:
-        plt.figure()  # so that drawing on the current figure can be told from making a new one
-        yield _open_figures()
-    finally:
-        plt.show = show
-        for number in set(plt.get_fignums()) - already_open:
-            plt.close(number)
-
-
-def _read(axes: "Axes") -> Parts:
-    from matplotlib.collections import LineCollection, PathCollection
-    from matplotlib.lines import AxLine
-
-    lines: list[Any] = []
-    points: list[Any] = []
-    rules: list[Any] = []
-    for line in axes.lines:
-        if not line.get_visible() or line.get_alpha() == 0:
-            continue
-        xy = np.asarray(line.get_xydata())
-        is_joined = line.get_linestyle() not in ("None", "", " ") and line.get_linewidth() > 0
-        if isinstance(line, AxLine):
-            start, end = line.get_xy1(), line.get_xy2()
-            if start and (line.get_slope() == 0 or (end and start[1] == end[1])):
-                rules.append([[start[1]]])
-        elif line.get_transform() == axes.transData:
-            if is_joined:
-                lines.append(xy)
-            # A lone marker joins nothing, whatever the line style.
-            if line.get_marker() not in ("None", "none", "", " ") and (
-                not is_joined or len(xy) < 2
-            ):
-                points.append(xy)
-        elif is_joined and line.get_transform() == axes.get_yaxis_transform():
-            rules.append(_level(xy))
-    for collection in axes.collections:
-        if not collection.get_visible():
-            continue
-        if isinstance(collection, LineCollection):
-            lines.extend(np.reshape(segment, (-1, 2)) for segment in collection.get_segments())
-        elif isinstance(collection, PathCollection):
-            points.append(np.asarray(collection.get_offsets()))
-    return {
-        "line lengths": to_plain([[len(line)] for line in lines]),
-        "line points": to_plain(np.concatenate([np.empty((0, 2)), *lines])),
-        "points": to_plain(np.concatenate([np.empty((0, 2)), *points])),
-        "rules": to_plain(np.concatenate([np.empty((0, 1)), *rules])),
-        "x scale": to_plain(axes.get_xscale()),
-        "y scale": to_plain(axes.get_yscale()),
-        "x label": to_plain((axes.get_xlabel() or axes.figure.get_supxlabel()).strip()),
-        "y label": to_plain((axes.get_ylabel() or axes.figure.get_supylabel()).strip()),
-    }
+def _other_marks(
+    parts: Parts, expected: Parts, lines: list[np.ndarray]
+) -> Iterator[tuple[str, Value]]:
+    """The bars, boxes, areas, images, vertical lines and categories that the reference has."""
+    if "vertical lines" in expected:
+        upright = [level(line[:, ::-1]) for line in lines if np.ptp(line[:, 1]) > 0]
+        given = [_table(parts, "vertical lines", 1)] if "vertical lines" in parts else []
+        if not len(places := np.concatenate([np.empty((0, 1)), *given, *upright])):
+            raise Mismatch("Your plot has no vertical line.")
+        yield "vertical lines", _nearest_rows(_table(expected, "vertical lines", 1), places)[:, 0]
+    for name in expected:
+        is_compared = name in (*_SETS, "boxes", "outliers") or name.startswith("image ")
+        if is_compared and name not in parts:
+            raise Mismatch(f"Your plot has no {name.removesuffix(' 1')}.")
+        if name in _SETS:
+            rows = np.unique(_table(parts, name, len(_SETS[name])), axis=0)
+            if {"bars": "x", "horizontal bars": "y"}.get(name, "") + " categories" in expected:
+                rows[:, 0] = np.round(rows[:, 0])  # how wide a group of bars is drawn is free
+            yield from zip((f"{name}: {column}" for column in _SETS[name]), rows.T, strict=True)
+        elif is_compared or name.endswith(" categories"):
+            yield name, parts.get(name, "")
 
 
 def _table(parts: Parts, name: str, columns: int) -> np.ndarray:
@@ -173,11 +196,6 @@ def _lines(parts: Parts) -> list[np.ndarray]:
     ends = np.cumsum(_table(parts, "line lengths", 1).astype(int))
     lines = np.split(_table(parts, "line points", 2), ends)[:-1]
     return [line[np.lexsort(line.T[::-1])] for line in lines]
-
-
-def _level(line: np.ndarray) -> np.ndarray:
-    """The height of a horizontal line as a table of one row, else of none."""
-    return line[:1, 1:] if (line[:, 1] == line[:1, 1]).all() else np.empty((0, 1))
 
 
 def _spread(wanted: np.ndarray) -> np.ndarray:

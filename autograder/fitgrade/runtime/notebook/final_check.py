@@ -17,8 +17,9 @@ from fitgrade.runtime.execution.tracebacks import Namespace
 from fitgrade.runtime.feedback import render
 from fitgrade.runtime.feedback.content import Feedback
 from fitgrade.runtime.feedback.promise import PROMISE_FILE, Promise
-from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.frozen import REFLECTION, FrozenAssignment
 from fitgrade.runtime.judging.attempt import Attempt
+from fitgrade.runtime.judging.writings import writings_in
 from fitgrade.runtime.notebook.front_end import colab_download, is_colab
 from fitgrade.runtime.notebook.live import statements_of
 from fitgrade.runtime.notebook.own_files import MAX_DATA_BYTES, data_files
@@ -152,9 +153,10 @@ class FinalCheck:
                 )
 
     def _warnings(self) -> Iterator[str]:
-        closing = self._assignment.closing_lines
-        if closing and not self._notebook.reflection(closing):
-            yield "The reflection is unanswered in this file. Write it, save, and export again."
+        for name, writing in writings_in(self._notebook, self._assignment).items():
+            if not writing.text:
+                what = "The reflection" if name == REFLECTION else f"The written question `{name}`"
+                yield f"{what} is unanswered in this file. Write it, save, and export again."
         for name in self._too_large:
             yield f"`{name}` is left out: the zip takes {MAX_DATA_BYTES >> 20} MB of data at most."
         for name in self._edited():

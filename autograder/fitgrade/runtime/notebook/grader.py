@@ -13,6 +13,7 @@ from fitgrade.runtime.feedback.render import Result
 from fitgrade.runtime.frozen import CASES_FILE
 from fitgrade.runtime.judging.attempt import Attempt
 from fitgrade.runtime.judging.otter_files import load_tests
+from fitgrade.runtime.kinds.variables import Variable
 from fitgrade.runtime.notebook.front_end import current_shell, progress_line, show_if_discarded
 from fitgrade.runtime.notebook.live import live_attempt, load_assignment
 
@@ -46,6 +47,7 @@ class Grader:
             )
         self._assignment = load_assignment(self._folder)
         self._tests = load_tests(self._assignment, lambda path: (self._folder / path).read_bytes())
+        self._last_checks: dict[str, Feedback] = {}
         self._run_times: dict[int, float] = {}
         if shell := current_shell():
             history = shell.user_ns.get("_ih", [])
@@ -62,7 +64,7 @@ class Grader:
             return _shown(
                 Result(False, f"There is no question {question!r}. The questions are: {known}.")
             )
-        feedback = self._feedback(self._live(global_env), question)
+        feedback = self._last_checks[question] = self._feedback(self._live(global_env), question)
         return _shown(
             Result(feedback.passed_all, render.as_text(feedback), render.as_html(feedback))
         )
@@ -71,7 +73,7 @@ class Grader:
         """Run every question's visible cases, and show a table."""
         if is_being_graded():
             return _WHILE_GRADING
-        feedbacks = self._all_feedback(self._live(global_env))
+        feedbacks = list(map(self._as_at_its_check, self._all_feedback(self._live(global_env))))
         passed = all(feedback.passed_all for feedback in feedbacks)
         return _shown(render.report(passed, [], feedbacks))
 
@@ -93,6 +95,13 @@ class Grader:
             return _shown(render.report(False, [heading, "No zip was made."]))
         with progress_line() as progress:
             return _shown(check.run(namespace, self._run_times, self._all_feedback, progress))
+
+    def _as_at_its_check(self, now: Feedback) -> Feedback:
+        """A variable is graded as it stood at its check, whatever later cells do."""
+        is_variable = isinstance(self._assignment.questions[now.question].kind, Variable)
+        return (
+            self._last_checks.get(now.question, now) if is_variable and not now.passed_all else now
+        )
 
     def _live(self, global_env: Namespace | None) -> Attempt:
         namespace = sys._getframe(2).f_globals if global_env is None else global_env

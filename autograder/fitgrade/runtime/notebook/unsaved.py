@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from fitgrade.runtime.execution.tracebacks import Namespace
 from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.kinds.variables import Variable
 from fitgrade.runtime.notebook.live import as_jupyter_ran, history, statements_of
 from fitgrade.runtime.source.analysis import NotebookSource
 from fitgrade.runtime.source.cells import Statement
@@ -30,6 +31,10 @@ class Comparison:
         self._assignment, self._namespace = assignment, namespace
         self._saved = [*statements_of(assignment.imports), *saved]
         self._kept = self.source(modules)
+        # Labs reuse names, so there the last binding is not always the one that counts.
+        self._has_variables = any(
+            isinstance(q.kind, Variable) for q in assignment.questions.values()
+        )
         given = statements_of(assignment.imports)
         self._ran = self.source(modules, [*given, *history(namespace)]).scope
         later = namespace.get("_ih", [])[cells_saved:]
@@ -83,7 +88,7 @@ class Comparison:
                     f"The line `{line}` reuses the name `{name}`. The grader takes your "
                     "definition, but checks here fail until you give that result another name."
                 )
-            elif ran and graded and _code(ran[0]) != _code(graded[0]):
+            elif ran and graded and not self._has_variables and _code(ran[0]) != _code(graded[0]):
                 yield (
                     f"The grader takes `{name}` from code cell {kept.cells[name]}, which is not "
                     "the code that you ran last. Was it edited since, or run out of order?"

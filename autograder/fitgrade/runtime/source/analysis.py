@@ -7,7 +7,7 @@ whatever is installed.
 import ast
 import builtins
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -77,8 +77,13 @@ class NotebookSource:
         libraries: Sequence[str],
         modules: StudentModules,
         replaced: Collection[str] = (),
+        own_cells: Mapping[str, int] | None = None,
     ) -> None:
-        """`replaced` names the answers in whose place the model answer runs."""
+        """`replaced` names the answers in whose place the model answer runs.
+
+        `own_cells` gives, for each answer that is a variable, the last cell that counts for it.
+        """
+        self._statements, self._own_cells = statements, own_cells or {}
         self.replaced = replaced
         answers = [s for s in statements if not is_untouched_stub(s.node, stubs)]
         self.scope = Scope(answers, stubs)
@@ -94,6 +99,13 @@ class NotebookSource:
 
     def analyse(self, name: str, bans: Sequence[str]) -> SourceAnalysis:
         """What the source says of the answer with this name."""
+        if last := self._own_cells.get(name):
+            earlier = [statement for statement in self._statements if statement.cell <= last]
+            source = NotebookSource(
+                earlier, self._questions, self._libraries, self._files, self.replaced
+            )
+            source.uses = self.uses
+            return source.analyse(name, bans)
         reached = self.references(name)
         outside = [path for path in reached.outside if path[0] not in sys.stdlib_module_names]
         libraries = {PARTS_OF.get(path[0], path[0]) for path in outside} - {*self._libraries}

@@ -15,6 +15,8 @@ class Cell:
     number: int
     """Its place among the notebook's code cells, from 1."""
     source: str
+    checks: tuple[str, ...] = ()
+    """The questions that are checked in it, or before the next cell that is graded."""
 
 
 @dataclass(frozen=True, eq=False)

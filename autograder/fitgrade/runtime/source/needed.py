@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from fitgrade.runtime.source.cells import Definition, Statement, defined_name
+from fitgrade.runtime.source.cells import Cell, Definition, Statement, defined_name
 from fitgrade.runtime.source.names import child_nodes, imported, reachable, read_uses
 
 _EVERY_ANSWER = ""
@@ -64,3 +64,9 @@ def _root(node: ast.expr) -> str | None:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else None
+
+
+def own_cell(name: str, cells: Sequence[Cell], statements: Sequence[Statement]) -> int:
+    """The cell after which a variable is judged: that of its last check, or the first to set it."""
+    first = next((s.cell for s in statements if name in affected_names(s.node)), 0)
+    return max([first, *(cell.number for cell in cells if name in cell.checks)]) if first else 0

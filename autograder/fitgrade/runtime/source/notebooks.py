@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 from typing import Any
 
@@ -19,6 +19,7 @@ MAX_OUTPUT_CHARACTERS = 20_000
 
 _CELL_MARKER = re.compile(r"^# ?(?:In ?\[[\d ]*\]:|%%).*\n", re.MULTILINE)
 _FENCED_IN_PROSE = re.compile(r"(?<=\n)```.*?\n```", re.DOTALL)
+_CHECK = re.compile(r"""^grader\.check\(["'](\w+)["']""", re.MULTILINE)
 _MARIMO = re.compile(r"^app = marimo\.App\(", re.MULTILINE)
 _DEFINITION_START = re.compile(r"(?<=\n\n)(?=def |class |@\w)")
 
@@ -36,14 +37,8 @@ class Notebook:
     """The version of the kernel that last ran it."""
     check_outputs: tuple[str, ...] = ()
     """What the cells that call `grader` last showed, in the order that they were run."""
-
-    def reflection(self, released: Sequence[str]) -> str:
-        """What the student wrote below the reflection's heading, given the released lines."""
-        text = "\n".join(self.markdown)
-        if not released or released[0] not in text:
-            return ""
-        lines = (line.strip() for line in text.rpartition(released[0])[2].splitlines())
-        return "\n".join(line for line in lines if line and line not in released)
+    saved_cells: list[Any] = field(default_factory=list, compare=False, repr=False)
+    """Every cell as the file has it, in order."""
 
     def misplaced(self, name: str) -> str:
         """Where an answer was typed into a Markdown cell, a sentence that says so."""
@@ -57,7 +52,12 @@ class Notebook:
 
     def graded_cells(self, skipped: Collection[str]) -> list[Cell]:
         """The cells to run. Only a cell's source decides: tags and metadata never do."""
-        cells = [c for c in self.cells if c.source.strip() and fingerprint(c.source) not in skipped]
+        cells: list[Cell] = []
+        for cell in self.cells:
+            if cell.source.strip() and fingerprint(cell.source) not in skipped:
+                cells.append(cell)
+            if cells and (checks := _CHECK.findall(cell.source)):
+                cells[-1] = replace(cells[-1], checks=(*cells[-1].checks, *checks)[-100:])
         if sum(len(cell.source) for cell in cells) > MAX_CODE_CHARACTERS:
             raise Unreadable(f"it holds more than {MAX_CODE_CHARACTERS:,} characters of code")
         return cells
@@ -107,6 +107,7 @@ def _from_json(notebook: Any) -> Notebook:
         str(ours.get("assignment", "")),
         str(ours.get("release", "")),
         *_traces_of_running(metadata, checks),
+        cells,
     )
 
 

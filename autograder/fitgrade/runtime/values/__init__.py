@@ -1,0 +1,1 @@
+"""Values as plain data: what answers are reduced to, and what cases pass to them."""
