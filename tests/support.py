@@ -22,6 +22,7 @@ from fitgrade.release.verify.checks import verify
 from fitgrade.runtime.feedback.render import rounded
 
 ROOT = Path(__file__).parents[1]
+# The assignments of functions and concept questions, whose tests share one form.
 IDS = ["design_matrix", "normal_equations", "rank_deficiency", "r_squared", "ridge", "lasso"]
 FITGRADE = [sys.executable, "-m", "fitgrade"]
 # In case a limit fails: no test may take more of the machine than this.

@@ -193,8 +193,8 @@ def test_a_mutant_that_slips_through_is_reported(tmp_path):
             "questions.py:12: TypeError: softmax has no parameter `x`",
         ),
         (
-            (QUESTIONS, "z=[0, 0, 1]", "z={1, 2}"),
-            "questions.py:12: TypeError: a set is not plain data",
+            (QUESTIONS, "z=[0, 0, 1]", "z=object()"),
+            "questions.py:12: TypeError: an object cannot be passed as data",
         ),
         ((QUESTIONS, "size=n", "size=m"), "questions.py:8: NameError"),
         (

@@ -158,9 +158,9 @@ FAULTS = {
     "recursion": answer("return ridge_path(Phi, t, lambdas)", "RecursionError"),
     "deep recursion": cell("import sys; sys.setrecursionlimit(10**8)\ndef f(): f()\nf()"),
     "memory in function": answer(
-        "keep = []\n    while True: keep.append(bytearray(10**7))", "memory limit"
+        "keep = []\n    while True: keep.append(bytes(10**7))", "memory limit"
     ),
-    "memory in cell": cell("keep = []\nwhile True: keep.append(bytearray(10**7))", "memory limit"),
+    "memory in cell": cell("keep = []\nwhile True: keep.append(bytes(10**7))", "memory limit"),
     "memory kept": cell(
         "keep = []\ntry:\n    while True: keep.append(np.empty(10**6))\nexcept MemoryError: pass",
         "memory limit",

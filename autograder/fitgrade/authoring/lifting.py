@@ -100,6 +100,12 @@ class ReferenceSource:
         }
         return [name for name in self.definitions if name in first_names.values()]
 
+    def is_changed_later(self, name: str) -> bool:
+        """Whether a name's first value is only its start, as for a table that is then cleaned."""
+        return any(
+            self.definitions[step] is not self.definitions[name] for step in self._steps[name]
+        )
+
     def mark_as_computing(self, name: str) -> None:
         """Note that a function's result, and not the function, is the answer."""
         self._computing.add(name)

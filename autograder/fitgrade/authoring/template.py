@@ -85,6 +85,14 @@ class Template:
             )
         return {name: found[name] for name in self._questions}
 
+    def option_words(self, name: str) -> dict[str, str]:
+        """The words after each "(a)" in the prose above a question's stub."""
+        above = self.cells[max(0, self.stubs[name][0] - 1)].source
+        found = re.findall(
+            r"(?<![\w$])\((\w)\) (.+?)(?=,? (?:or )?\(\w\) | \{\{|$)", above, re.MULTILINE
+        )
+        return {letter.lower(): words for letter, words in found}
+
     def stub_source(self, name: str) -> str:
         """A question's stub as it stands in its cell."""
         index, node = self.stubs[name]

@@ -1,5 +1,6 @@
 """The `demo` command."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,7 +23,9 @@ def run_demo(ids: Sequence[str], out: Path) -> None:
     reports = []
     for authored, verification in release_course(Course(), ids, out / "release", seed=None):
         id = authored.id
-        uploads = dict(Sampler(authored, verification.frozen).sample_class(CLASS_SIZE))
+        sampler = Sampler(authored, verification.frozen)
+        uploads = dict(sampler.sample_class(CLASS_SIZE))
+        uploads["sample-original.ipynb"], uploads["sample-copy.ipynb"] = sampler.planted_copy()
         uploads["sample-cut-short.ipynb"] = next(iter(uploads.values()))[:2000]
         folder = OutputFolder(out / "submissions")
         for name, content in uploads.items():
@@ -35,3 +38,7 @@ def run_demo(ids: Sequence[str], out: Path) -> None:
     for report in reports:
         say(f"  {report}")
     say(f"What students receive is in {out.absolute() / 'release/student'}")
+    say(
+        "To mark the written answers, and see the copy that was planted in each class, run:", "bold"
+    )
+    say(f"  fitgrade review {shlex.quote(str(out / 'grades'))}")

@@ -1,6 +1,7 @@
 """The `fitgrade` command. Each command imports what it needs, so that `--help` stays quick."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -14,6 +15,18 @@ _seed = click.option(
 _folder = click.Path(file_okay=False, path_type=Path)
 _file = click.Path(exists=True, dir_okay=False, path_type=Path)
 _policy = click.option("--policy", type=_file, help="Due times, late penalties and weights.")
+_existing_folder = click.Path(exists=True, file_okay=False, path_type=Path)
+_positive = click.FloatRange(min=0, min_open=True)
+
+
+def _named_points(_: object, __: object, given: tuple[str, ...]) -> dict[str, float]:
+    matches = [
+        re.fullmatch(r"\s*(\w[\w.-]*)\s*=\s*(\d+(?:\.\d*)?|\.\d+)\s*", text) for text in given
+    ]
+    points = {match[1]: float(match[2]) for match in matches if match}
+    if len(points) < len(given):
+        raise click.BadParameter("write each question once, with its points, as in q3=2.5")
+    return points
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -101,6 +114,24 @@ def release(
 @click.option(
     "--no-sandbox", is_flag=True, help="Run students' code unconfined, with all your rights."
 )
+@click.option(
+    "--python",
+    type=click.Path(exists=True, path_type=Path),
+    help="Run notebooks in this Python environment.",
+)
+@click.option(
+    "--manual",
+    metavar="NAME=POINTS",
+    multiple=True,
+    callback=_named_points,
+    help="Otter: a manual question. Give them in order.",
+)
+@click.option("--seconds", type=_positive, help="Otter: the limit for a statement or a test.")
+@click.option("--deadline", type=_positive, help="Otter: the limit for a notebook, in seconds.")
+@click.option("--memory", "memory_mb", type=click.IntRange(min=100), help="Otter: the limit in MB.")
+@click.option(
+    "--accept-errors", is_flag=True, help="Otter: grade although most notebooks share an error."
+)
 def grade(
     autograder_zip: Path,
     submissions: tuple[Path, ...],
@@ -109,14 +140,21 @@ def grade(
     show_hidden: bool,
     scheduler: str | None,
     no_sandbox: bool,
+    python: Path | None,
+    accept_errors: bool,
     **arrivals: object,
 ) -> None:
     """Grade files, folders, or the download of a platform such as Canvas."""
     if arrivals["student"] is not None and len(submissions) != 1:
         raise click.UsageError("--student takes exactly one file or folder.")
+    if python and scheduler:
+        raise click.UsageError("With --scheduler, start the Dask workers in that environment.")
     from fitgrade.cli.grading import Options, grade_class
 
-    options = Options(jobs, show_hidden, scheduler, confined=not no_sandbox)
+    given = {name: arrivals.pop(name) for name in ("manual", "seconds", "deadline", "memory_mb")}
+    choices = {name: value for name, value in given.items() if value}
+    python = python and python.absolute()  # not resolved: a venv's interpreter is a link
+    options = Options(jobs, show_hidden, scheduler, not no_sandbox, python, accept_errors, choices)
     grade_class(autograder_zip, out, options, paths=submissions, **arrivals)
 
 
@@ -168,6 +206,28 @@ def gradebook(folders: tuple[Path, ...], out: Path, policy: Path | None) -> None
     from fitgrade.cli.records import write_gradebook
 
     write_gradebook(folders, out, policy)
+
+
+@commands.command()
+@click.argument("folder", type=_existing_folder)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
+@click.option(
+    "--host", "hosts", metavar="NAME", multiple=True, help="The name of a proxy in front."
+)
+@click.option(
+    "--earlier",
+    type=_existing_folder,
+    multiple=True,
+    help="Another term's grading folders, to compare with.",
+)
+def review(
+    folder: Path, no_browser: bool, port: int, hosts: tuple[str, ...], earlier: tuple[Path, ...]
+) -> None:
+    """Mark written answers and settle flags in the browser."""
+    from fitgrade.cli.reviewing import serve_review
+
+    serve_review(folder, earlier, port, hosts, opens_browser=not no_browser)
 
 
 @commands.command()

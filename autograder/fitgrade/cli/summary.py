@@ -1,5 +1,6 @@
 """What the commands that change a grading folder print."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -73,6 +74,8 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
     if len(flagged) > _NAMES_SHOWN:
         say("More that needs a person is in the report.", "yellow")
 
+    if flagged or statuses["pending"]:
+        say(f"To do that in the browser, run: fitgrade review {shlex.quote(str(out))}")
     say(f"Grades are in {out / 'grades.csv'}. Open {out / 'report.html'}")
     if statuses["grader_error"] and newly_graded is not None:
         raise FitgradeError(

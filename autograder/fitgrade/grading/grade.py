@@ -44,6 +44,8 @@ class QuestionGrade:
     """The broken earlier answers in whose place the model answer ran."""
     hints: dict[str, str] = field(default_factory=dict)
     """The fixed hint of each mistake that was found, by its name."""
+    figure: str = ""
+    """For a plot, the figure that was saved in the notebook, as a data address."""
 
     @property
     def credit_note(self) -> str:
@@ -52,8 +54,8 @@ class QuestionGrade:
         if self.carried_from:
             names = " and ".join(f"`{name}`" for name in self.carried_from)
             notes.append(
-                f"This was marked with the model's {names} in place of yours, so that one slip "
-                "costs once."
+                f"This was marked with the model's {names} in place of yours, so that it "
+                "does not depend on that answer."
             )
         if self.is_priced and self.score:
             notes.append("Its score is set by the kind of mistake, and not by the number of cases.")

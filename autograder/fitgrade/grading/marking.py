@@ -4,31 +4,34 @@ import hashlib
 import math
 from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePosixPath
 
 import numpy as np
 
 from fitgrade.grading.autograder import Autograder
 from fitgrade.grading.carried_forward import SecondAttempt, observe_with_second_attempts
 from fitgrade.grading.grade import Grade, QuestionGrade, WrittenAnswer, grader_error, unreadable
+from fitgrade.grading.otter.marking import cells_for_otter, otter_grade
 from fitgrade.grading.prices import price
 from fitgrade.grading.promises import broken_promise, other_release
 from fitgrade.grading.uploads import Upload
 from fitgrade.grading.work import StudentWork, find_work
 from fitgrade.runtime.diagnosis.diagnosis import Findings
 from fitgrade.runtime.errors import Unreadable
-from fitgrade.runtime.execution.supervisor import ReplayResult
+from fitgrade.runtime.execution.supervisor import Plan, ReplayResult
 from fitgrade.runtime.feedback.content import advice, smallest_failure, visible_feedback
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.attempt import Attempt, OtterResult
 from fitgrade.runtime.judging.judge import JudgedCase
 from fitgrade.runtime.judging.writings import writings_in
+from fitgrade.runtime.kinds.plots import Plot
 from fitgrade.runtime.problems import LIMIT_FAULTS, Fault
 from fitgrade.runtime.source.cells import fingerprint
 from fitgrade.runtime.text import clean_text
 from fitgrade.runtime.values.model import Value
 from fitgrade.sandbox.slots import WorkerSlot
 
-MAX_CODE_SHOWN = 6_000
+MAX_CODE_SHOWN = 100_000
 MAX_WRITING = 200_000
 
 
@@ -47,6 +50,12 @@ def grade_upload(
     try:
         work = find_work(upload, assignment)
         upload.clear()
+        if assignment.otter:
+            files = work.companions | {
+                PurePosixPath(work.file).name[-200:]: b""
+            }  # its name matters
+            replayed = slot.run(autograder.job, cells_for_otter(work), files, Plan(stop_at))
+            return otter_grade(assignment, autograder.tests, work, replayed, show_hidden)
         run = partial(slot.run, autograder.job, work.cells, work.companions)
         replayed, second = observe_with_second_attempts(autograder, run, stop_at)
         return _judge(autograder, work, replayed, second, show_hidden)
@@ -140,7 +149,7 @@ def _question_grade(
     hint = findings.hint(with_details=not carried) if is_fuller else visible.hint
     is_unexplained = counted.failed and not (hint or carried) and problems.isdisjoint(Fault)
     analysis = attempt.analysis(question)
-    code = work.code_of(question.name, analysis.cell)
+    code = work.code_of(question.name, analysis)
     return QuestionGrade(
         visible=visible,
         hidden_score=hidden_score,
@@ -157,6 +166,7 @@ def _question_grade(
         credit=beyond_visible - hidden_score,
         is_priced=counted.is_priced,
         carried_from=carried,
+        figure=work.figure_of(question.name) if isinstance(question.kind, Plot) else "",
         hints={found.name: found.hint for found in findings.diagnoses if found.name},
     )
 

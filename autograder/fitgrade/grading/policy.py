@@ -96,9 +96,6 @@ def _policy(settings: dict[str, yaml.Node], inherited: Policy) -> Policy:
     zone = _value(settings["timezone"], _zone) if "timezone" in settings else inherited.timezone
     moment = partial(_moment, zone)
 
-    def extension(text: str) -> datetime | timedelta:
-        return moment(text) if re.match(r"\d{4}", text) else _duration(text)
-
     def one(read: Callable[[str], object]) -> Callable[[yaml.Node], object]:
         return lambda node: _value(node, read)
 
@@ -112,7 +109,7 @@ def _policy(settings: dict[str, yaml.Node], inherited: Policy) -> Policy:
         "penalty": one(_penalty),
         "zero_after": one(_duration),
         "slip_days": one(_count),
-        "extensions": by_person(extension),
+        "extensions": by_person(partial(read_extension, zone)),
         "submitted": by_person(moment),
         "excused": _people,
         "send_missing": one(_yes),
@@ -124,6 +121,11 @@ def _policy(settings: dict[str, yaml.Node], inherited: Policy) -> Policy:
         advice = f"Did you mean {close[0]}" if close else f"There are: {', '.join(readers)}"
         raise _BadLine(settings[unknown], f"there is no setting {unknown!r}. {advice}")
     return replace(inherited, **{key: readers[key](node) for key, node in settings.items()})
+
+
+def read_extension(zone: tzinfo | None, text: str) -> datetime | timedelta:
+    """A new due time, or a length of time. The ValueError goes on from the text, as a sentence."""
+    return _moment(zone, text) if re.match(r"\d{4}", text) else _duration(text)
 
 
 def _key(text: str) -> str:

@@ -10,9 +10,11 @@ from fitgrade.grading.uploads import Upload
 from fitgrade.runtime.errors import Unreadable
 from fitgrade.runtime.feedback.promise import PROMISE_FILE, Promise
 from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.source.analysis import SourceAnalysis
 from fitgrade.runtime.source.cells import Cell, normalize_source
 from fitgrade.runtime.source.modules import StudentModules
 from fitgrade.runtime.source.notebooks import Notebook, read_notebook, read_script
+from fitgrade.runtime.source.written import pictures_of
 
 MAX_COMPANION_BYTES = 50 << 20
 _RELEASED = re.compile(r"(?:.*/)?(?:fitgrade/(?:runtime/(?:.+/)?)?|tests/)[^/]+\.(?:py|json)")
@@ -38,11 +40,18 @@ class StudentWork:
     """Doubts about the choice of file."""
     promise: Promise
 
-    def code_of(self, name: str, cell_number: int) -> str:
-        """The cell with the graded definition, or else the last that tries one, such as a stub."""
-        cells = [cell for cell in self.cells if cell.number == cell_number]
-        cells = cells or [cell for cell in self.cells if _definitions(name, cell.source)]
-        return cells[-1].source if cells else ""
+    def code_of(self, name: str, analysis: SourceAnalysis) -> str:
+        """The cells of the graded definition and its helpers, or else the last that tries one."""
+        cells = [c for c in self.cells if c.number in (analysis.cell, *analysis.helper_cells)]
+        cells = cells or [cell for cell in self.cells if _definitions(name, cell.source)][-1:]
+        return "\n\n".join(cell.source for cell in cells)
+
+    def figure_of(self, name: str) -> str:
+        """The last saved figure of a cell that uses a name, as a data address, if there is one."""
+        cells = (
+            c for c in reversed(self.notebook.saved_cells) if name in "".join(c.get("source") or "")
+        )
+        return next((picture for cell in cells for picture in pictures_of(cell)), "")
 
 
 @dataclass(frozen=True)
@@ -151,6 +160,14 @@ def _definitions(name: str, code: str) -> int:
 
 def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: FrozenAssignment) -> str:
     claimed, names = candidate.notebook.assignment, assignment.questions
+    if assignment.otter:  # its tests do not say which names they need
+        wanted = assignment.otter.assignment_name
+        is_wanted = not wanted or claimed == wanted or candidate.is_script
+        return (
+            ""
+            if is_wanted
+            else f"its assignment's name is {claimed[:40] or 'missing'}, not {wanted}"
+        )
     if claimed == assignment.id:
         return ""
     defined = sum(_definitions(name, code) > 0 for name in names)
@@ -162,6 +179,8 @@ def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: Froze
 
 
 def _answered(code: str, assignment: FrozenAssignment) -> int:
+    if assignment.otter:
+        return 1 + sum(f'check("{file}")' in code for file in assignment.otter.files)
     code = normalize_source(code)
     return sum(
         _definitions(name, code) > code.count(normalize_source(stub))

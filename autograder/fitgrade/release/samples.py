@@ -53,6 +53,22 @@ class Sampler:
         texts = {name: _some_of(q.model_answer, rng) for name, q in self._frozen.written.items()}
         return with_writings(fill_in(self._authored, self.notebook(variants), guesses), texts)
 
+    def planted_copy(self) -> tuple[bytes, bytes]:
+        """A notebook of rare answers, and a copy of it with other comments."""
+        rarest = {
+            name: (self._authored.mistakes(name) or [self._authored.reference(name)])[-1].name
+            if place % 3 == 2
+            else [self._authored.reference(name), *self._authored.alternatives(name)][-1].name
+            for place, name in enumerate(self._frozen.questions)
+        }
+        original, copied = self.notebook(rarest), self.notebook(rarest)
+        for cell in copied.cells:
+            if cell.cell_type == "code":
+                cell.source = re.sub(
+                    r"(?m)^( +)(?=return )", r"\1# All my own work.\n\1", cell.source
+                )
+        return notebook_bytes(original), notebook_bytes(copied)
+
     def sample_class(self, size: int, seed: int = 0) -> Iterator[tuple[str, bytes]]:
         """The file name and the notebook of each student in a random class."""
         rng = np.random.default_rng(seed)

@@ -125,6 +125,8 @@ class Question:
     extra_credit: bool = False
     builds_on: tuple[str, ...] = ()
     """The earlier questions whose errors this one may carry forward."""
+    option_words: dict[str, str] = field(default_factory=dict)
+    """What the notebook says for each option of a choice."""
     judge: Any = None
     """The author's packed function that tells right answers. Students' copies lack it."""
 
@@ -171,6 +173,19 @@ class WrittenQuestion:
 
 
 @dataclass(frozen=True)
+class OtterTests:
+    """The tests of a zip that Otter made, and its settings that bear on a score."""
+
+    files: dict[str, str]
+    """The source of each test file by its stem, in the order of the questions."""
+    seed: int | None = None
+    seed_variable: str | None = None
+    assignment_name: str | None = None
+    points_possible: float | None = None
+    score_threshold: float | None = None
+
+
+@dataclass(frozen=True)
 class FrozenAssignment:
     """All that checking and grading need to know of an assignment.
 
@@ -198,6 +213,8 @@ class FrozenAssignment:
     """Other data for hidden cases, in base64, by path."""
     release: str = ""
     """A digest of what students were given, which tells one version of it from another."""
+    otter: OtterTests | None = None
+    """Where the zip is Otter's, the tests that stand in for the cases' calls."""
     public_digests: dict[str, str] = field(default_factory=dict)
     public_modules: dict[str, str] = field(default_factory=dict)
     """The released Python files' text, which export needs where a student has edited one."""
@@ -205,7 +222,14 @@ class FrozenAssignment:
     @property
     def points(self) -> float:
         """The points possible, which leave out the questions for extra credit."""
-        return sum(q.points for q in self.scored.values() if not q.extra_credit)
+        possible = sum(q.points for q in self.scored.values() if not q.extra_credit)
+        if self.otter and self.otter.points_possible is not None:
+            return (
+                possible
+                + self.otter.points_possible
+                - sum(q.points for q in self.questions.values())
+            )
+        return possible
 
     @cached_property
     def scored(self) -> dict[str, Question | WrittenQuestion]:

@@ -18,8 +18,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from fitgrade.runtime.execution.job import NotebookOrder
-from fitgrade.runtime.execution.local_worker import write_files
 from fitgrade.runtime.execution.observe import AnswerSpec, CappedStream, Observation, observe
+from fitgrade.runtime.execution.otter_session import OtterSession
 from fitgrade.runtime.execution.replies import (
     MAX_STEP_TEXT,
     Analysed,
@@ -93,8 +93,12 @@ class _Worker:
         self._skip = {(step.cell, step.index) for step in order.skip}
         self._limit = assignment.reply_limit
         for name, content in order.files.items():
-            _replace_file(Path(name), b64decode(content))
+            Path(name).unlink()
+            Path(name).write_bytes(b64decode(content))
         _seed_randomness()
+        if assignment.otter:
+            self._serve_otter(OtterSession(shell, assignment.otter, self), order)
+            return
         specs = {
             name: AnswerSpec(
                 name, kind_from_json(q.kind, assignment.kinds_source), q.bans, assignment.libraries
@@ -112,6 +116,14 @@ class _Worker:
             for name, call in decode(batch):
                 names = session.variables if name in variables else session.namespace
                 self._observe(specs[name], Call(**call), names)
+
+    def _serve_otter(self, session: OtterSession, order: NotebookOrder) -> None:
+        self.send(Analysed({}))
+        session.run(order.cells)
+        self.send(Ready(tuple(session.errors)))
+        for batch in self._incoming:
+            results = (session.result(**call["inputs"]) for _, call in decode(batch))
+            self._write(b"".join(map(encode_reply, results)))
 
     def _observe(self, spec: AnswerSpec, call: Call, namespace: dict[str, Any]) -> None:
         seen = observe(spec, call, namespace)
@@ -140,18 +152,6 @@ def serve(shell: Shell, incoming: int, outgoing: int) -> NoReturn:
         worker.send(Failed(traceback.format_exc()[-1500:]))
     finally:
         _exit(0)
-
-
-def _replace_file(path: Path, content: bytes) -> None:
-    """Put other data in the place of a released file, which may lie behind a link to a folder."""
-    for folder in reversed(path.parents[:-1]):
-        if folder.is_symlink():
-            released = folder.resolve()
-            folder.unlink()
-            for file in (file for file in released.rglob("*") if file.is_file()):
-                write_files(folder, {str(file.relative_to(released)): file.read_bytes()})
-    path.unlink()
-    path.write_bytes(content)
 
 
 def _seed_randomness() -> None:

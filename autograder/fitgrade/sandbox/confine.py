@@ -25,7 +25,8 @@ MAX_OPEN_FILES = 32
 # or change a mode, an owner or a limit.
 _SYSCALLS = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate
-    fsync stat fstat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat
+    fsync fdatasync stat fstat lstat newfstatat statx access faccessat faccessat2
+    readlink readlinkat
     getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
     umask brk mmap munmap mremap mprotect futex rseq set_robust_list sched_yield
     sched_getaffinity rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm
@@ -41,6 +42,9 @@ _FCNTLS = (
     fcntl.F_SETFD,
     fcntl.F_GETFL,
     fcntl.F_SETFL,
+    # SQLite needs locks. On a file that it may only read, a worker can take only a shared one.
+    fcntl.F_GETLK,
+    fcntl.F_SETLK,
 )
 _IOCTLS = (termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
 _CLONE_THREAD, _LAST_HARMLESS_ADVICE = 0x10000, 25

@@ -5,26 +5,18 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from fitgrade import PACKAGE_FOLDER
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.local_worker import WORKER_ENVIRONMENT, write_files
-from fitgrade.sandbox.policy import (
-    ConfinementMode,
-    available_mode,
-    build_jail,
-    library_trees,
-    python_trees,
-    without,
-)
+from fitgrade.sandbox.interpreter import Interpreter
+from fitgrade.sandbox.policy import ConfinementMode, available_mode, build_jail, without
 from fitgrade.sandbox.scratch import remove_tree
 from fitgrade.sandbox.shortages import require_temporary_space
-from fitgrade.sandbox.slots import ForkedSlot, FreshSlot, WorkerSlot
+from fitgrade.sandbox.slots import ForkedSlot, FreshSlot, PublicFiles, WorkerSlot
 
 # Needed to find and load the libraries, and cleared before the first fork.
 _INHERITED = (
@@ -40,6 +32,8 @@ _INHERITED = (
     "XDG_CACHE_HOME",
 )
 
+_COPIED_BYTES = 8 << 20
+
 WAYS_FORWARD = (
     "Grade on Linux 5.13 or newer (on Windows, in WSL 2), as root in a Linux container, or on "
     "Gradescope. If you trust every submission with all of your files, pass --no-sandbox."
@@ -50,7 +44,12 @@ class Sandbox(ExitStack):
     """A warm parent with one slot per job. It warms up while the caller does other things."""
 
     def __init__(
-        self, slots: int, secrets: Sequence[Path], confined: bool, jail: Path | None = None
+        self,
+        slots: int,
+        secrets: Sequence[Path],
+        confined: bool,
+        jail: Path | None = None,
+        python: Path | None = None,
     ) -> None:
         super().__init__()
         self.mode: ConfinementMode = "none"
@@ -62,8 +61,13 @@ class Sandbox(ExitStack):
                 )
         require_temporary_space()
         self.secrets = [secret.resolve() for secret in secrets]
+        self._layout = PublicFiles()
         self._public: dict[str, bytes] = {}
-        self.slots: list[WorkerSlot] = [FreshSlot(self._public) for _ in range(slots)]
+        self.python = Interpreter.own()
+        if python:
+            lent = self.enter_context(tempfile.TemporaryDirectory(prefix="fitgrade-"))
+            self.python = Interpreter.other(python, Path(lent))
+        self.slots: list[WorkerSlot] = [FreshSlot(self._public, self.python) for _ in range(slots)]
         if confined:
             self._start_confined(slots, jail)
 
@@ -72,7 +76,7 @@ class Sandbox(ExitStack):
         self.work = Path(tempfile.mkdtemp(prefix="fitgrade-", dir=jail if is_jailed else None))
         self.callback(remove_tree, self.work)
         pairs = [socket.socketpair() for _ in range(slots)]
-        trees = [*python_trees(), *library_trees()]
+        trees = [*self.python.python_trees, *self.python.library_trees]
         self._start(
             {
                 "mode": self.mode,
@@ -84,21 +88,21 @@ class Sandbox(ExitStack):
             },
             [theirs for _, theirs in pairs],
         )
-        self.slots = [ForkedSlot(self.enter_context(ours), self.work) for ours, _ in pairs]
+        self.slots = [
+            ForkedSlot(self.enter_context(ours), self.work, self._layout) for ours, _ in pairs
+        ]
         if is_jailed and not jail:
-            build_jail(self.work, without(python_trees(), self.secrets))
+            build_jail(self.work, without(self.python.python_trees, self.secrets))
         for folder in (self.work, self.work / "scratch"):
             folder.mkdir(exist_ok=True)
             folder.chmod(0o711 if is_jailed else 0o700)
 
     def _start(self, plan: dict[str, object], ends: list[socket.socket]) -> None:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        # The grader's own import path, less the folder that it was started in.
-        path = [entry for entry in sys.path[1:] if entry] + [str(PACKAGE_FOLDER.parent)]
-        start = f"import gc, sys; gc.disable(); sys.path[:] = {path!r}\n"
+        start = f"import gc, sys; gc.disable(); sys.path[:] = {self.python.path!r}\n"
         start += f"from {__package__}.warm_parent import main; main()"
         process = subprocess.Popen(
-            [sys.executable, "-c", start],
+            [self.python.executable, "-c", start],
             cwd="/",
             env=inherited | WORKER_ENVIRONMENT,
             stdin=subprocess.PIPE,
@@ -118,8 +122,13 @@ class Sandbox(ExitStack):
         with suppress(BrokenPipeError):  # the first request for a worker reports it
             self._orders.write(json.dumps(message).encode() + b"\n")
 
-    def publish(self, files: Mapping[str, bytes], library_imports: Sequence[str]) -> None:
-        """Give the warm parent what is public of an assignment. It forks no worker before this."""
+    def publish(
+        self, files: Mapping[str, bytes], library_imports: Sequence[str], is_writable: bool = False
+    ) -> None:
+        """Give the warm parent what is public of an assignment. It forks no worker before this.
+
+        With `is_writable`, each worker gets the smaller files as copies of its own.
+        """
         if self.mode == "none":
             self._public.update(files)
             return
@@ -131,6 +140,11 @@ class Sandbox(ExitStack):
         compileall.compile_dir(public, quiet=2)
         for path in (public, *public.rglob("*")):
             path.chmod(0o755)
+        self._layout.linked, room = list(files), _COPIED_BYTES * is_writable
+        for name in sorted(files, key=lambda name: len(files[name])) if is_writable else ():
+            if (room := room - len(files[name]) - 4096) >= 0:
+                self._layout.linked.remove(name)
+                self._layout.copied[name] = files[name]
 
 
 def _await(process: "subprocess.Popen[bytes]") -> None:

@@ -1,7 +1,6 @@
 """Before any student's code runs, a trial worker tries what a student must not be able to do."""
 
 import os
-import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -75,7 +74,7 @@ def confirm_libraries(sandbox: Sandbox, uses: Mapping[str, str], limits: Limits)
             package = {"sklearn": "scikit-learn", "PIL": "pillow"}.get(name, name)
             raise FitgradeError(
                 f"This assignment needs {name}, which does not work in the grader here ({cause}). "
-                f"Install it with: {sys.executable} -m pip install {package}"
+                f"Install it with: {sandbox.python.executable} -m pip install {package}"
             )
 
 

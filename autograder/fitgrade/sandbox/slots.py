@@ -8,15 +8,17 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from fitgrade.runtime.errors import GraderError
 from fitgrade.runtime.execution.job import WorkerJob
-from fitgrade.runtime.execution.local_worker import local_worker, write_files
+from fitgrade.runtime.execution.local_worker import local_worker, without_clashes, write_files
 from fitgrade.runtime.execution.supervisor import TICK, Plan, ReplayResult, replay
 from fitgrade.runtime.source.cells import Cell
+from fitgrade.sandbox.interpreter import Interpreter
 from fitgrade.sandbox.scratch import is_overfull, remove_tree
 from fitgrade.sandbox.shortages import blame_the_machine, is_disk_full
 
@@ -36,23 +38,34 @@ class WorkerSlot(Protocol):
 class FreshSlot:
     """A slot without confinement. Each worker starts anew, as on macOS a fork can crash."""
 
-    def __init__(self, public: Mapping[str, bytes]) -> None:
-        self._public = public
+    def __init__(self, public: Mapping[str, bytes], python: Interpreter) -> None:
+        self._public, self._python = public, python
 
     def run(
         self, job: WorkerJob, cells: Sequence[Cell], files: Mapping[str, bytes], plan: Plan
     ) -> ReplayResult:
         """Observe a notebook's cases, with these files beside it."""
         memory_mb = job.assignment.settings.limits.memory_mb
-        return replay(job, cells, partial(local_worker, self._public, files, memory_mb), plan)
+        python = self._python.executable, self._python.framework
+        return replay(
+            job, cells, partial(local_worker, self._public, files, memory_mb, *python), plan
+        )
+
+
+@dataclass
+class PublicFiles:
+    """The released files that lie in each worker's folder, by their paths."""
+
+    linked: list[str] = field(default_factory=list)
+    copied: dict[str, bytes] = field(default_factory=dict)
 
 
 class ForkedSlot:
     """A slot whose workers the warm parent forks and confines."""
 
-    def __init__(self, control: socket.socket, work: Path) -> None:
+    def __init__(self, control: socket.socket, work: Path, public: PublicFiles) -> None:
         control.settimeout(_PATIENCE)
-        self._control, self._work = control, work
+        self._control, self._work, self._public = control, work, public
 
     def run(
         self,
@@ -91,12 +104,12 @@ class ForkedSlot:
             remove_tree(scratch)
 
     def _furnish(self, scratch: Path, files: Mapping[str, bytes]) -> None:
-        public = set(os.listdir(self._work / "public")) - {"__pycache__"}
-        for name in public:
-            os.symlink(f"../../public/{name}", scratch / name)
-        write_files(
-            scratch, {n: data for n, data in files.items() if n.partition("/")[0] not in public}
-        )
+        linked, copied = self._public.linked, self._public.copied
+        for name in linked:  # file by file, so that the folders are the worker's own
+            if depth := name.count("/"):
+                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            os.symlink(f"{'../' * (2 + depth)}public/{name}", scratch / name)
+        write_files(scratch, without_clashes(files, [*linked, *copied]) | copied)
 
     def _ask(self, request: bytes, descriptors: Sequence[int] = ()) -> int:
         try:

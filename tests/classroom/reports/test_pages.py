@@ -13,7 +13,7 @@ from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.record.summaries import Miss, Summary
 from fitgrade.classroom.reports.report import report_page
 from fitgrade.classroom.reports.tally import Tally
-from fitgrade.grading.grade import Grade, QuestionGrade
+from fitgrade.grading.grade import Grade, QuestionGrade, WrittenAnswer
 from fitgrade.release.bundle.assemble import notebook_bytes
 from fitgrade.runtime.feedback.content import Feedback, show
 
@@ -154,7 +154,12 @@ def test_a_large_class_takes_little_memory_and_a_short_page(ridge, visit, tmp_pa
             "ridge": replace(result, signature=str(n), code=f"{n} " * 500),
             "ridge_path": replace(result, mistake=f"mistake_{n % 20}", hint="A hint."),
         }
-        return Grade("graded", [], questions=questions, reflection=f"λ {n} " * 300)
+        return Grade(
+            "graded",
+            [],
+            questions=questions,
+            written={"reflection": WrittenAnswer(f"λ {n} " * 300)},
+        )
 
     def row(n):
         misses = (

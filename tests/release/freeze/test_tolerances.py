@@ -14,7 +14,9 @@ pytestmark = pytest.mark.quick
 def measured(expected, spread=0.0, adjust=lambda case: case, x=1.0, **question):
     spec = QuestionSpec("f", 1, Kind(), "", **question)
     call = Call("f(x)", {"x": np.array([x])})
-    return tolerance(spec, adjust(spec.hidden("one")), call, RESULT, np.array(expected), spread)
+    return tolerance(
+        spec, adjust(spec.hidden("one")), call, RESULT, np.array(expected), spread, True
+    )
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_derived_mistakes_slips_and_contrasts(body, names):
 
 def test_a_mutant_is_named_without_its_code():
     mistakes = kit("lasso").frozen.questions["lasso_objective"].mistakes
-    assert findings("lasso", "lasso_objective", "return right(w, Phi, t, 0) + lam * w.sum()") == [
-        "sign_kept"
-    ]
+    assert findings(
+        "lasso", "lasso_objective", "return right(w, Phi, t, 0) + lam / abs(w).sum()"
+    ) == ["times_or_over"]
     assert not any("Phi @" in mistake.hint for mistake in mistakes)

@@ -19,6 +19,8 @@ CREATE TABLE overrides (number INTEGER PRIMARY KEY AUTOINCREMENT, person INTEGER
 CREATE TABLE sheet_rows (source, subject, content);
 CREATE TABLE summaries (person INTEGER PRIMARY KEY, data);
 CREATE TABLE history (number INTEGER PRIMARY KEY AUTOINCREMENT, person INTEGER, data);
+CREATE TABLE decisions (number INTEGER PRIMARY KEY AUTOINCREMENT, person INTEGER, data);
+CREATE INDEX decisions_by_person ON decisions (person);
 CREATE INDEX uploads_by_person ON uploads (person);
 CREATE INDEX overrides_by_person ON overrides (person);
 CREATE INDEX history_by_person ON history (person);
@@ -28,7 +30,9 @@ CREATE INDEX sheet_rows_by_subject ON sheet_rows (subject)
 
 def connect(state: Path) -> sqlite3.Connection:
     """Open the database in a grading folder's `.fitgrade`. Readers never wait for a writer."""
-    db = sqlite3.connect(state / FILE, timeout=_PATIENCE_SECONDS, isolation_level=None)
+    db = sqlite3.connect(
+        state / FILE, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+    )
     # A kill loses nothing. A power cut can lose the last grades, which are then redone.
     db.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"

@@ -39,6 +39,13 @@ def _cause(name: str, old: Summary, new: Summary, inputs: ResultInputs) -> tuple
         return f"Set by hand. {last.reason}".strip(), last.by
     if last and last.score is None and name in old.by_hand:
         return f"Given back to the grader. {last.reason}".strip(), last.by
+    miss = next((miss for miss in new.misses if miss.question == name), None)
+    for named in inputs.named if miss and old.upload == new.upload else ():
+        if miss and (named.question, named.subject) == (name, miss.signature):
+            return (
+                f"This wrong answer was priced for all who gave it. {named.text}".strip(),
+                named.by,
+            )
     if new.status == "grader_error":
         return "The grader failed.", ""
     if old.upload != new.upload:

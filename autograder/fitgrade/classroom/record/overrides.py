@@ -27,6 +27,8 @@ class Override:
     """The digest of the upload that counted when it was given."""
     by: str = ""
     at: float = 0.0
+    items: Sequence[str] = ()
+    """The rubric items of a mark. Their points, as they are now, add to its score."""
 
 
 def sort_overrides(

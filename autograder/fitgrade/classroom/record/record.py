@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fitgrade.classroom.record import database
+from fitgrade.classroom.record.decisions import Decision
 from fitgrade.classroom.record.directory import Directory
 from fitgrade.classroom.record.migration import migrate_version_1
 from fitgrade.classroom.record.overrides import Override
@@ -23,7 +24,7 @@ from fitgrade.runtime.loader import Loader
 from fitgrade.runtime.serialization import encode
 
 _LOADER = Loader()
-_PERSONAL_TABLES = ("uploads", "overrides", "summaries", "history")
+_PERSONAL_TABLES = ("uploads", "overrides", "summaries", "history", "decisions")
 
 
 class Record:
@@ -39,6 +40,7 @@ class Record:
         self.db = database.connect(self.state)
         try:
             self.assignment_id = self._open(assignment)
+            self._seen_revision = self._revision()
         except BaseException:
             self.close()
             raise
@@ -75,6 +77,19 @@ class Record:
         """A context whose changes are all made, or none."""
         return database.transaction(self.db)
 
+    def _revision(self) -> int:
+        return int(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _count_a_change(self) -> None:
+        with self.transaction():
+            self.db.execute(f"PRAGMA user_version = {self._revision() + 1}")
+        self._seen_revision += 1
+
+    def was_changed_elsewhere(self) -> bool:
+        """Whether another process has changed an entry since this was last asked."""
+        seen, self._seen_revision = self._seen_revision, self._revision()
+        return seen != self._seen_revision
+
     def setting(self, name: str, default: Any = None) -> Any:
         """Something that the folder remembers as a whole, such as its policy."""
         row = self.db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
@@ -105,6 +120,8 @@ class Record:
                 self.add_upload(person, upload)
             for override in self.overrides(stand_in.key)[stand_in.key]:
                 self.add_override(replace(override, person=person.key))
+            for decision in self.decisions(stand_in.key):
+                self.add_decision(replace(decision, person=person.key))
             for change in self.history(stand_in.key):
                 self.add_change(replace(change, person=person.key))
         self._delete(stand_in)
@@ -127,6 +144,7 @@ class Record:
             self.db.execute(f"DELETE FROM {table} WHERE person = ?", (person.key,))
         self.db.execute("DELETE FROM people WHERE key = ?", (person.key,))
         self.directory.forget(person)
+        self._count_a_change()
 
     def _rows(self, table: str, person: int | None) -> Iterator[tuple[int, int, Any]]:
         where, values = ("", ()) if person is None else ("WHERE person = ?", (person,))
@@ -139,6 +157,7 @@ class Record:
         self.db.execute(
             f"INSERT INTO {table} (person, data) VALUES (?, ?)", (person, encode(entry))
         )
+        self._count_a_change()
 
     def uploads(self, person: int | None = None) -> dict[int, list[KeptUpload]]:
         """Everyone's uploads or one person's, by person, in the order in which they arrived."""
@@ -209,6 +228,14 @@ class Record:
         """Add a decision on a score."""
         self._add("overrides", override.person, override)
 
+    def decisions(self, person: int | None = None) -> list[Decision]:
+        """All that reviewers have decided, or what concerns one person, oldest first."""
+        return [Decision(**data) for _, _, data in self._rows("decisions", person)]
+
+    def add_decision(self, decision: Decision) -> None:
+        """Add a reviewer's decision."""
+        self._add("decisions", decision.person, decision)
+
     def sheet_rows(self, subject: str) -> list[tuple[str, str]]:
         """The source and the content of each row of overrides that was taken on a subject."""
         query = "SELECT source, content FROM sheet_rows WHERE subject = ? ORDER BY rowid"
@@ -227,6 +254,7 @@ class Record:
     def save_summary(self, person: Person, summary: Summary) -> None:
         """Replace a person's summary."""
         self.db.execute("REPLACE INTO summaries VALUES (?, ?)", (person.key, encode(summary)))
+        self._count_a_change()
 
     def history(self, person: int | None = None) -> list[Change]:
         """Every change of a score or of one person's, oldest first."""

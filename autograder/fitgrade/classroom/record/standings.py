@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from fitgrade.classroom.record.decisions import Decision, Decisions, with_names
 from fitgrade.classroom.record.overrides import (
     EVERYONE,
     EXTRA_CREDIT,
@@ -17,6 +18,7 @@ from fitgrade.classroom.record.summaries import Miss, Summary
 from fitgrade.classroom.record.terms import Terms, Timing
 from fitgrade.classroom.record.uploads import KeptUpload, counting_upload
 from fitgrade.grading.grade import Adjustment, Grade
+from fitgrade.grading.otter.totals import rescaling
 from fitgrade.runtime.feedback.render import points, rounded
 from fitgrade.runtime.frozen import FrozenAssignment
 
@@ -39,6 +41,9 @@ class ResultInputs:
     is_excused: bool
     is_unlisted: bool
     grader: str
+    named: list[Decision]
+    """The wrong answers that reviewers have named."""
+    settled: list[str]
 
     @property
     def digest(self) -> str:
@@ -58,18 +63,30 @@ class Standing:
 
 
 class Standings:
-    """Derives results from a record. It reads everyone's entries at once, or one person's."""
+    """Derives results from a record. It reads everyone's entries at once."""
 
-    def __init__(
-        self, record: Record, assignment: FrozenAssignment, terms: Terms, only: Person | None = None
-    ) -> None:
+    def __init__(self, record: Record, assignment: FrozenAssignment, terms: Terms) -> None:
         self._record, self._assignment, self._terms = record, assignment, terms
-        key = only.key if only else None
-        self.uploads, self._overrides = record.uploads(key), record.overrides(key)
-        self._for_everyone = record.overrides(EVERYONE)[EVERYONE]
-        self._graders = record.graders()
+        self.uploads, self._graders = record.uploads(), record.graders()
         self._grader: str = record.setting("grader", "")
         self._has_roster = any(person.on_roster for person in record.directory.people.values())
+        self.read_decisions()
+
+    def read_decisions(self) -> None:
+        """Read what people have decided, which the review app may add to at any time."""
+        self.overrides, self.decisions = (
+            self._record.overrides(),
+            Decisions(self._record.decisions()),
+        )
+
+    def add(self, entry: Override | Decision) -> None:
+        """Put a score or a decision in the record."""
+        if isinstance(entry, Override):
+            self._record.add_override(entry)
+            self.overrides[entry.person].append(entry)
+        else:
+            self._record.add_decision(entry)
+            self.decisions.add(entry)
 
     def ungraded_upload(self, person: Person) -> KeptUpload | None:
         """The upload that counts, where it is kept and lacks a grade from the current grader."""
@@ -86,31 +103,36 @@ class Standings:
         """What a person's result depends on now."""
         uploads = self.uploads[person.key]
         upload = counting_upload(uploads)
+        granted = "".join(found.text for found in self.decisions.of("extension", person.key))
         return ResultInputs(
             person,
             uploads,
             upload,
             self._graders.get(upload.digest if upload else "", ("", "")),
-            self._overrides[person.key],
-            self._for_everyone,
-            self._terms.timing(person, upload, uploads) if upload else Timing(),
+            [self.decisions.with_rubric(o, self._assignment) for o in self.overrides[person.key]],
+            self.overrides[EVERYONE],
+            self._terms.timing(person, upload, uploads, granted) if upload else Timing(),
             person.key in self._terms.excused,
             self._has_roster and not person.on_roster,
             self._grader,
+            self.decisions.of("wrong answer"),
+            [found.subject for found in self.decisions.of("settled", person.key)],
         )
 
     def standing(self, inputs: ResultInputs, fresh: Grade | None = None) -> Standing:
         """A person's result. `fresh` saves reading back a grade that was just stored."""
         digest = inputs.upload.digest if inputs.upload else ""
-        graded = self._grade(inputs, fresh)
+        graded = with_names(self._grade(inputs, fresh), inputs.named, self._assignment)
         holding, set_aside = sort_overrides(inputs.overrides, digest, self._record.grade)
         if inputs.upload:
             holding |= _raised_for_everyone(inputs.for_everyone, holding, graded)
         grade = apply_overrides(graded, holding, self._assignment)
-        adjustments = []
+        adjustments: list[Adjustment] = []
         if grade.status != "grader_error":
+            adjustments += rescaling(self._assignment, grade)
             if inputs.timing.lateness.days:
-                adjustments.append(inputs.timing.lateness.adjustment(grade.total))
+                earned = grade.total + sum(adjustment.points for adjustment in adjustments)
+                adjustments.append(inputs.timing.lateness.adjustment(earned))
             if extra := holding.get(EXTRA_CREDIT):
                 points = rounded(extra.score or 0)
                 adjustments.append(
@@ -118,7 +140,12 @@ class Standings:
                         EXTRA_CREDIT, points, f"Extra credit: {points:g}. {extra.reason}".strip()
                     )
                 )
-        summary = self._summary(inputs, grade, adjustments, list(_flags(inputs, grade, set_aside)))
+        flags = [
+            flag
+            for flag in _flags(inputs, grade, set_aside)
+            if grade.status == "grader_error" or settled_as(digest, flag) not in inputs.settled
+        ]
+        summary = self._summary(inputs, grade, adjustments, flags)
         return Standing(inputs.person, grade, adjustments, summary)
 
     def _grade(self, inputs: ResultInputs, fresh: Grade | None) -> Grade:
@@ -178,8 +205,14 @@ class Standings:
             misses=tuple(_misses(grade)) if grade.status == "graded" else (),
             has_reflection=any(w.text and n not in scores for n, w in grade.written.items()),
             pending=tuple(pending),
+            writings={name: w.digest for name, w in grade.written.items() if name in scores},
             inputs=inputs.digest,
         )
+
+
+def settled_as(upload: str, flag: str) -> str:
+    """The subject of the decision that settles a flag. It comes back with another upload."""
+    return f"{upload[:12]} {flag}"
 
 
 def _raised_for_everyone(
@@ -221,6 +254,8 @@ def _flags(inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override]) ->
     limits = [name for name, q in grade.questions.items() if q.limit_hit and q.override is None]
     if limits or grade.status == "grader_error" or (grade.needs_a_person and not is_settled):
         yield from grade.notes
+        if inputs.upload and grade.status != "graded":
+            yield f"The upload is {inputs.upload.source}"
     if limits:
         yield f"Hit a limit or crashed in {', '.join(limits)}."
     for override in set_aside:

@@ -1,6 +1,6 @@
 """What the class's tables and report need of each person's result, and how a score changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,8 @@ class Summary:
     has_reflection: bool = False
     pending: tuple[str, ...] = ()
     """The written answers that have no mark yet. With any, there is no total."""
+    writings: dict[str, str] = field(default_factory=dict)
+    """The digest of each written answer that has points."""
     inputs: str = ""
     """A digest of all that it was derived from. Where that differs, it is out of date."""
 

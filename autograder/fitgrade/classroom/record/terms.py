@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from fitgrade import POLICY_FILE
@@ -14,7 +14,7 @@ from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.record.uploads import KeptUpload, counting_upload
 from fitgrade.classroom.record.worksheet import stored_worksheet
 from fitgrade.grading.lateness import Lateness, extended, lateness
-from fitgrade.grading.policy import Policy, PolicyFile, read_policy
+from fitgrade.grading.policy import Policy, PolicyFile, read_extension, read_policy
 from fitgrade.grading.typed_text import decode_text
 from fitgrade.runtime.errors import FitgradeError
 
@@ -75,15 +75,28 @@ class Terms:
         except FitgradeError as problem:
             raise FitgradeError(f"In the policy, {problem}.") from None
 
-    def timing(self, person: Person, upload: KeptUpload, uploads: Sequence[KeptUpload]) -> Timing:
-        """The timing of the upload that counts. A repaired file keeps that of the platform's."""
+    def extension(self, text: str) -> datetime | timedelta:
+        """An extension as a reviewer typed it. This raises ValueError."""
+        due = self.policy.due
+        return read_extension(self.policy.timezone or (due.tzinfo if due else timezone.utc), text)
+
+    def timing(
+        self, person: Person, upload: KeptUpload, uploads: Sequence[KeptUpload], granted: str
+    ) -> Timing:
+        """The timing of the upload that counts. A repaired file keeps that of the platform's.
+
+        `granted` is an extension from the review app, which takes the place of the policy's.
+        """
         if not upload.platform:
             upload = counting_upload([kept for kept in uploads if kept.platform]) or upload
         stated = self._submitted.get(person.key)
         submitted = stated.isoformat() if stated else upload.submitted
         if not submitted and upload.platform == "Moodle" and self._worksheet:
             submitted = self._worksheet.submitted(person)
-        policy, extension = self.policy, self._extensions.get(person.key)
+        policy, extension = (
+            self.policy,
+            self.extension(granted) if granted else self._extensions.get(person.key),
+        )
         if not policy.due or person.key in self.excused:
             return Timing(submitted, upload.late)
         due, doubt = extended(policy.due, extension), ""

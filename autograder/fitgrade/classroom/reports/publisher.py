@@ -67,20 +67,22 @@ class Publisher:
 
     def refresh(self, person: Person, fresh: Grade | None = None) -> None:
         """Write a person's files and summary, unless they are up to date."""
-        inputs, old = self.standings.inputs_of(person), self.summaries.get(person.key)
-        results, page = output_names(person.student)
-        root = self.record.root
-        if (
-            old
-            and old.inputs == inputs.digest
-            and all(os.path.exists(f"{root}/{name}") for name in (results, page))
-        ):
-            return
-        standing = self.standings.standing(inputs, fresh)
-        content = results_json(self.assignment, standing.grade, standing.adjustments)
-        self.folder.write(results, json.dumps(content, allow_nan=False).encode())
-        self.folder.write(page, feedback_page(self.assignment, standing).encode())
-        with self.record.transaction():
+        with self.record.transaction():  # the review app may be at work on the same person
+            if self.record.was_changed_elsewhere():
+                self.standings.read_decisions()
+                self.summaries, self.folder = (
+                    self.record.summaries(),
+                    OutputFolder(self.record.root),
+                )
+            inputs, old = self.standings.inputs_of(person), self.summaries.get(person.key)
+            results, page = output_names(person.student)
+            are_there = (os.path.exists(f"{self.record.root}/{name}") for name in (results, page))
+            if old and old.inputs == inputs.digest and all(are_there):
+                return
+            standing = self.standings.standing(inputs, fresh)
+            content = results_json(self.assignment, standing.grade, standing.adjustments)
+            self.folder.write(results, json.dumps(content, allow_nan=False).encode())
+            self.folder.write(page, feedback_page(self.assignment, standing).encode())
             for change in changes_between(old, standing.summary, inputs) if old else ():
                 self.record.add_change(change)
             self.record.save_summary(person, standing.summary)

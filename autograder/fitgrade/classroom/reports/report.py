@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean, median
 
+from fitgrade.classroom.record.overrides import EVERYONE
 from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.reports.pages import template
 from fitgrade.classroom.reports.tally import STRONG, Row, Tally
-from fitgrade.runtime.frozen import Question
+from fitgrade.runtime.frozen import FrozenAssignment, Question
+from fitgrade.runtime.kinds.concept import Concept
 
 REPORT_FILE = "report.html"
 _BINS = 10
@@ -37,6 +39,8 @@ class WrongAnswer:
     detail: str
     code: str
     students: list[str]
+    key: str
+    """The mistake's name, or the signature that the answers share."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +77,11 @@ def _histogram(totals: list[float], possible: float) -> list[int]:
     return counts
 
 
-def _commonest(
-    groups: Mapping[tuple[str, str], list[Row]], record: Record
+def commonest(
+    groups: Mapping[tuple[str, str], list[Row]], record: Record, assignment: FrozenAssignment
 ) -> Iterator[WrongAnswer]:
     """The largest group first. Its first student by name stands for it."""
+    given = {(d.question, d.name): d.text for d in record.decisions(EVERYONE) if d.name}
     for (question, name), rows in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0])):
         summary = rows[0][1]
         grade = record.grade(summary.upload)
@@ -91,12 +96,23 @@ def _commonest(
             if example and example.case
             else f"Fails: {'; '.join(failed[:3])}."
         )
+        title, detail = (
+            name,
+            given.get((question, name)) or result.hints.get(name) or result.hint or detail,
+        )
+        asked = assignment.questions[question]
+        if isinstance(asked.kind, Concept) and name == result.signature:
+            value = (
+                result.code.rpartition(f"{question} =")[2].partition("#")[0].strip(" \n\"'().")[:40]
+            )
+            title, detail = f"the answer {value}", asked.option_words.get(value.lower(), "")
         yield WrongAnswer(
             question,
-            name,
-            result.hints.get(name) or result.hint or detail,
+            title,
+            detail,
             result.code,
             [who.student for who, _ in rows],
+            name,
         )
 
 
@@ -106,18 +122,21 @@ def report_page(tally: Tally, record: Record) -> Iterator[bytes]:
     questions = [_difficulty(question, tally) for question in assignment.questions.values()]
     named = {key: rows for key, rows in tally.mistakes.items() if key[1] != "not_started"}
     shared = {key: rows for key, rows in tally.unexplained.items() if len(rows) > 1}
+    choices = {key for key in shared if isinstance(assignment.questions[key[0]].kind, Concept)}
+    named |= {key: shared.pop(key) for key in choices}
     flagged = [row for row in tally.rows if row[1].flags]
     chunks = template("report.html").generate(
         assignment=assignment,
         students=len(tally.rows),
+        everyone=tally.rows,
         graded=len(totals),
         strong=STRONG,
         mean=fmean(totals or [0]),
         median=median(totals or [0]),
         histogram=_histogram(totals, assignment.points),
         questions=sorted(questions, key=lambda difficulty: difficulty.earned),
-        mistakes=list(_commonest(named, record)),
-        unexplained=list(islice(_commonest(shared, record), _GROUPS_SHOWN)),
+        mistakes=list(commonest(named, record, assignment)),
+        unexplained=list(islice(commonest(shared, record, assignment), _GROUPS_SHOWN)),
         unexplained_count=len(shared),
         for_a_person=sorted(flagged, key=lambda row: row[1].status != "grader_error"),
         missing=[who.student for who, summary in tally.rows if summary.status == "missing"],

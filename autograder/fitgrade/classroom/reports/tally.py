@@ -44,7 +44,7 @@ class Tally:
         scores = {name: summary.scores[name] or 0.0 for name in self.assignment.questions}
         written = sum(summary.scores.get(name) or 0.0 for name in self.assignment.written)
         total, misses = sum(scores.values()), {miss.question: miss for miss in summary.misses}
-        self.totals.append(total + written)
+        self.totals.append(total + written + (summary.scores.get("rescaled total") or 0))
         for name in self.assignment.written:
             if (mark := summary.scores.get(name)) is not None:
                 self.questions[name].scores[mark] += 1
@@ -53,7 +53,7 @@ class Tally:
             tally.scores[score] += 1
             for mistake in miss.mistakes if miss else ():
                 self.mistakes[name, mistake].append(row)
-            if miss and miss.signature:
+            if miss and miss.signature and not miss.mistakes:
                 self.unexplained[name, miss.signature].append(row)
             if miss and "not_started" in miss.mistakes:
                 continue

@@ -14,21 +14,33 @@ from fitgrade.classroom.reports.publisher import Publisher
 from fitgrade.grading.autograder import Autograder, open_zip
 from fitgrade.runtime.errors import FitgradeError
 
-_ZIP_FILE = "autograder.zip"
+ZIP_FILE = "autograder.zip"
 
 
 @contextmanager
-def locked_record(root: Path, assignment: str | None = None) -> Iterator[Record]:
-    """A folder's record, which no other command changes meanwhile."""
+def locked_record(
+    root: Path, assignment: str | None = None, is_brief: bool = False
+) -> Iterator[Record]:
+    """A folder's record, which no other command changes meanwhile.
+
+    A command is refused while another runs, but it waits for one that `is_brief`.
+    """
     try:
-        with closing(Record(root, assignment)) as record, (record.state / "lock").open("w") as lock:
+        with (
+            closing(Record(root, assignment)) as record,
+            (record.state / "turn").open("w") as turn,
+            (record.state / "lock").open("w") as lock,
+        ):
+            # Unlike flock, these locks are not inherited by the processes that grade.
+            fcntl.lockf(turn, fcntl.LOCK_EX)
             try:
-                # Unlike flock, this lock is not inherited by the processes that grade.
                 fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except OSError:
                 raise FitgradeError(
                     f"Another run is using {root}. Try again when it is done."
                 ) from None
+            if not is_brief:
+                fcntl.lockf(turn, fcntl.LOCK_UN)
             yield record
     except sqlite3.DatabaseError as error:
         raise FitgradeError(
@@ -38,7 +50,7 @@ def locked_record(root: Path, assignment: str | None = None) -> Iterator[Record]
 
 def keep_zip(record: Record, content: bytes, options: str) -> None:
     """Make a zip, with the options that can change a grade, the folder's grader."""
-    kept = record.state / _ZIP_FILE
+    kept = record.state / ZIP_FILE
     if not kept.exists() or kept.read_bytes() != content:
         kept.with_suffix(".partial").write_bytes(content)
         kept.with_suffix(".partial").replace(kept)
@@ -47,7 +59,7 @@ def keep_zip(record: Record, content: bytes, options: str) -> None:
 
 def kept_autograder(record: Record) -> Autograder | None:
     """The zip that a folder was last graded with. A version 1 folder has none."""
-    kept = record.state / _ZIP_FILE
+    kept = record.state / ZIP_FILE
     return open_zip(kept.read_bytes(), str(kept)) if kept.exists() else None
 
 

@@ -80,7 +80,10 @@ def _code(authored: AuthoredAssignment) -> Iterator[tuple[str, str]]:
     for name, definition in authored.source.definitions.items():
         what = f"the code at {authored.source.where(name)}"
         node = ast.parse(definition.text).body[0]
-        if isinstance(node, ast.Assign) and name in authored.assignment.questions:
+        is_final = name in authored.assignment.questions and not authored.source.is_changed_later(
+            name
+        )
+        if isinstance(node, ast.Assign) and is_final:
             yield _squeeze(ast.unparse(node)), f"the key of {name}"
         is_solution = definition.file.endswith("solution.py")
         if is_solution and _is_given(name, definition.text, authored):

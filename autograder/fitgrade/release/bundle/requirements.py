@@ -16,6 +16,7 @@ GRADER_REQUIREMENTS = [
     *(STUDENT_REQUIREMENTS | {"numpy": "numpy>=2.2,<2.4"}).values(),
     "libcst>=1.8.3",
     "beautifulsoup4>=4.13",
+    "packaging>=23",
     "python-dateutil>=2.8",
     "pyyaml>=6",
     "tzdata>=2024.1",

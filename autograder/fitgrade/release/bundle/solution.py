@@ -72,7 +72,8 @@ def solution_notebook(
         kernel.run(solution, beside)
     except CellFailed as failure:
         source, cause = failure.args
-        place = authored.template.where(source)
+        at = [cell.source for cell in solution.cells].index(source)
+        place = authored.template.where(authored.template.cells[at].source)
         raise FitgradeError(f"{place}: this cell fails in the solution. {cause}") from failure
     for cell in solution.cells:
         for output in cell.get("outputs", []):

@@ -143,7 +143,7 @@ def _as_input(value: object) -> Any:
             isinstance(i, Packed | np.ndarray) for i in packed.items
         )
         return packed.items if is_flat else packed
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, list | tuple | range) and not any(map(_holds_indices, value)):
         numbers = to_plain(list(value))
         is_exact = isinstance(numbers, np.ndarray) and not (
             numbers.dtype.kind == "i" and np.abs(numbers).max(initial=0) > 2**53
@@ -151,6 +151,10 @@ def _as_input(value: object) -> Any:
         if is_exact:
             return np.array(value, dtype=float)
     return pack_with_functions(value)
+
+
+def _holds_indices(item: object) -> bool:
+    return isinstance(item, np.ndarray) and item.dtype.kind != "f"
 
 
 def perturbed(call: Call, rng: np.random.Generator) -> Call:

@@ -53,6 +53,8 @@ def _is_a_step(line: str, value: object, answer: object) -> bool:
 def _advice(found: str) -> str:
     if "too large" in found:
         return "Make the case smaller"
+    if "already open" in found:
+        return "Open a figure with `plt.subplots()`, or write kind=Plot(new_figure=False)"
     if found.endswith(("Axes", "Figure", "Grid")):
         return "Ask for a function with kind=Plot() or kind=Panels()"
     return "Give the case a script whose lines read data from it"

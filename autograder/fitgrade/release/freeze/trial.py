@@ -71,6 +71,9 @@ class QuestionTrial:
             stub=authored.template.stub_source(spec.name),
             needs=self._needs(),
             extra_credit=spec.extra_credit,
+            option_words=authored.template.option_words(spec.name)
+            if isinstance(spec.kind, Concept)
+            else {},
             builds_on=self._builds_on(earlier),
             cases=tuple(self._case(self._specs[name], call) for name, call in calls.items()),
         )

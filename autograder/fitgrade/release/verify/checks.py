@@ -226,6 +226,20 @@ def _thin_spots(trial: QuestionTrial) -> Iterator[str]:
             f"relative error of {UNMEASURED:g}. Give it an alternative or an accuracy to change "
             "that."
         )
+    results = {
+        encode(item.case.expected)
+        for item in trial.judged(trial.right_answers[0])
+        if item.case.hidden
+    }
+    if (
+        len(results) == 1
+        and not trial.spec.judge
+        and any(c.call.is_redrawn for c in trial.question.cases)
+    ):
+        yield (
+            f"{place}: {name} is the same on the redrawn data, so typing it in earns its points. "
+            "Give `redraw` a function that changes it, or write redrawn=False."
+        )
     if trial.spec.judge and not authored.mistakes(name):
         yield f"{place}: give {name} a mistake, to show that its judge refuses something."
     for file, count, least in (
@@ -233,7 +247,10 @@ def _thin_spots(trial: QuestionTrial) -> Iterator[str]:
         ("mistakes", len(trial.question.mistakes), LEAST_MISTAKES),
     ):
         if 0 < count < least and not (kind.is_variable or kind.has_many_answers):
-            yield f"reference/{authored.id}/{file}.py: {name} has {count} of the {least} advised."
+            yield (
+                f"reference/{authored.id}/{file}.py: {name} has {count} of the {least} "
+                f"advised {file}."
+            )
     first_with: dict[str, str] = {}
     for variant in trial.right_answers:
         twin = first_with.setdefault(authored.source.lift(variant.name, name), variant.name)

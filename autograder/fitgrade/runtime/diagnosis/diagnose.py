@@ -53,6 +53,8 @@ def diagnose(
     known = _known(question, judged)
     if not known and (special := _particular_cause(question, judged, failed)):
         return Findings((special,), everything)
+    if question.kind.checks_form_only and judged[-1].case.hidden:
+        judged = [item for item in judged if item.case.hidden]  # a form says nothing of values
     slips, repaired = take_off_slips(question, judged)
     # A mistake that is known only by its message may hide another behind a slip of form.
     may_hide_more = slips and not any(item.verdict.parts for item in judged)

@@ -109,7 +109,7 @@ def _swap_the_pair(seen: Observation, case: Case) -> Observation:
 
 def _return_the_axes(seen: Observation, case: Case) -> Observation:
     """A plot is read even where something else is returned."""
-    if RESULT in seen.parts and len(seen.parts) > 1:
+    if RESULT in seen.parts and "x scale" in seen.parts:
         return replace(
             seen, parts={name: value for name, value in seen.parts.items() if name != RESULT}
         )
@@ -162,7 +162,8 @@ _SLIPS: list[tuple[Diagnosis, Repair]] = [
     (
         Diagnosis(
             "returns_another_object",
-            "You draw a plot, but do not return the Axes of a new figure.",
+            "You draw a plot, but do not return the Axes of a new figure. `plt.subplots()` opens "
+            "one.",
             0.7,
         ),
         _return_the_axes,

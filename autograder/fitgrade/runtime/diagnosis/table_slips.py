@@ -22,12 +22,17 @@ _SLIPS = {
     ),
     "series_for_frame": ("You give a Series where a DataFrame is asked for.", 0.75),
     "index_as_column": ("What should be the index is a column, or the other way round.", 0.75),
+    "extra_columns": ("Your table has a column that is not asked for.", 0.75),
+    "transposed": ("Your rows and columns are swapped.", 0.65),
     "column_order": ("Your columns are in another order than the one asked for.", 0.8),
     "unsorted": (
         "Your rows are in another order than the one asked for. How should they be sorted?",
         0.7,
     ),
-    "other_index": ("Your rows have another index. Should it be kept, or reset?", 0.8),
+    "other_index": (
+        "Your rows have another index. Should it be kept, reset, or labelled in another way?",
+        0.8,
+    ),
     "missing_values_kept": ("Your extra rows have missing values. Is a `dropna` forgotten?", 0.55),
     "rows_duplicated": ("Some rows are repeated. A join does that where a key occurs twice.", 0.5),
     "missing_values_dropped": (
@@ -107,6 +112,12 @@ def _is_a_table(value: Value) -> bool:
 def _slip(actual: Table, expected: Table) -> str:
     mine, wanted = actual.rows(), expected.rows()
     cells, right = (replace(table, index=[]).rows() for table in (actual, expected))
+    if actual.type == expected.type and {*expected.labels} < {*actual.labels}:
+        asked_for = actual.with_columns([actual.labels.index(label) for label in expected.labels])
+        if asked_for.rows() == wanted:
+            return "extra_columns"
+    if len(actual) == len(expected.labels) > 1 and cells != right == list(zip(*cells, strict=True)):
+        return "transposed"
     if actual.type != expected.type or len(actual.labels) != len(expected.labels):
         if mine != wanted and cells != wanted and mine != right:
             return ""

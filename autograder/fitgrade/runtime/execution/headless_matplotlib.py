@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+_SAVING: dict[object, object] = {}
 _TICK_LISTS = ("majorTicks", "minorTicks")
 
 
@@ -27,9 +28,17 @@ def make_matplotlib_headless() -> None:
         (Axis, ("set_clip_path",)),
     ):
         for name in names:
+            if name == "savefig":
+                _SAVING[owner] = getattr(owner, name)
             setattr(owner, name, do_nothing)
     plt.show = lambda *args, **kwargs: plt.close("all")
     Axis.set_tick_params = _without_making_ticks(Axis.set_tick_params)  # type: ignore[method-assign]
+
+
+def let_figures_be_saved() -> None:
+    """Switch `savefig` on again, for tests that look for its file."""
+    for owner, save in _SAVING.items():
+        setattr(owner, "savefig", save)  # noqa: B010
 
 
 def _without_making_ticks(method: Callable[..., Any]) -> Callable[..., Any]:

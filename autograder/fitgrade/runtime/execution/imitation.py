@@ -21,6 +21,8 @@ _STARTS_A_PROCESS = {
     "os.system",
     "subprocess.Popen",
 }
+_SYSTEM = ("/dev", "/proc", "/sys", "/usr")
+"""Libraries look here on their first use, which for a confined worker is already past."""
 _USES_THE_NETWORK = {"socket.connect", "socket.getaddrinfo", "socket.sendto"}
 
 
@@ -33,8 +35,7 @@ def imitate_confinement() -> None:
         sys.base_prefix,
         str(PACKAGE_FOLDER),
         os.devnull,
-        "/dev",
-        "/usr",
+        *_SYSTEM,
     ]
     roots = [Path(root).resolve() for root in readable if root]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from fitgrade.runtime.execution.replies import ReplyLimit, Step
-from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.frozen import FrozenAssignment, OtterTests
 from fitgrade.runtime.kinds.registry import kind_to_json
 from fitgrade.runtime.serialization import encode
 from fitgrade.runtime.source.cells import Cell
@@ -28,13 +28,14 @@ class QuestionOutline:
 
 @dataclass(frozen=True)
 class AssignmentOutline:
-    """An assignment without its cases."""
+    """An assignment without its cases. Only the tests of Otter's own zips are in it."""
 
     imports: str
     kinds_source: str
     libraries: tuple[str, ...]
     questions: dict[str, QuestionOutline]
     reply_limit: ReplyLimit
+    otter: OtterTests | None
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class WorkerJob:
             assignment.settings.libraries,
             questions,
             self.reply_limit,
+            assignment.otter,
         )
 
     @property

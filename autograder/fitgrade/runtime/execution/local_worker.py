@@ -7,9 +7,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from fitgrade import PACKAGE_FOLDER
 from fitgrade.runtime.errors import GraderError
@@ -30,6 +30,19 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def without_clashes(files: Mapping[str, bytes], released: Iterable[str]) -> dict[str, bytes]:
+    """Those of a student's files that take the place of no released file or folder."""
+    if not files:
+        return {}
+    taken = {*released}
+    folders = {str(folder) for name in taken for folder in PurePosixPath(name).parents}
+    return {
+        name: content
+        for name, content in files.items()
+        if name not in folders and taken.isdisjoint([name, *map(str, PurePosixPath(name).parents)])
+    }
 
 
 class _LocalWorker:
@@ -69,7 +82,11 @@ class _LocalWorker:
 
 @contextmanager
 def local_worker(
-    public: Mapping[str, bytes], files: Mapping[str, bytes], memory_mb: int
+    public: Mapping[str, bytes],
+    files: Mapping[str, bytes],
+    memory_mb: int,
+    python: str = sys.executable,
+    framework: Path = PACKAGE_FOLDER.parent,
 ) -> Iterator[_LocalWorker]:
     """A fresh interpreter in a new folder that holds only the released files and the student's."""
     # The framework is imported before the folders join the path, as under confinement.
@@ -80,14 +97,10 @@ def local_worker(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         released, scratch = Path(temporary, "public"), Path(temporary, "scratch")
         scratch.mkdir()
-        taken = {name.partition("/")[0] for name in public}
         write_files(released, public)
-        write_files(
-            scratch, {n: data for n, data in files.items() if n.partition("/")[0] not in taken}
-        )
-        write_files(scratch, public)
+        write_files(scratch, without_clashes(files, public) | {**public})
         process = subprocess.Popen(
-            [sys.executable, "-c", start, str(PACKAGE_FOLDER.parent), str(released)],
+            [python, "-c", start, str(framework), str(released)],
             cwd=scratch,
             env=os.environ | WORKER_ENVIRONMENT,
             stdin=subprocess.PIPE,

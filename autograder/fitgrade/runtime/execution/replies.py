@@ -18,6 +18,8 @@ from fitgrade.runtime.text import clean_text
 from fitgrade.runtime.values.model import MAX_DEPTH, Composite, Unsupported, Value
 
 MAX_STEP_TEXT = 80
+TESTING = -1
+"""In place of a step's cell: it runs the Otter test file whose number is its index."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from fitgrade.runtime.source.cells import (
 from fitgrade.runtime.source.definitions import is_own_definition
 from fitgrade.runtime.source.modules import StudentModules
 from fitgrade.runtime.source.names import read_uses
-from fitgrade.runtime.source.needed import needed_statements, own_cell
+from fitgrade.runtime.source.needed import needed_statements, own_cells
 from fitgrade.runtime.source.parsing import parse_cell
 from fitgrade.runtime.text import clean_text
 
@@ -89,7 +89,7 @@ class Session:
         statements = [*given, *(statement for _, statement in self._statements)]
         if self.own_cells:
             answers = [s for s in statements if not is_untouched_stub(s.node, self._stubs)]
-            self.own_cells = {name: own_cell(name, cells, answers) for name in self.own_cells}
+            self.own_cells = own_cells(self.own_cells, cells, answers)
         return NotebookSource(
             statements,
             self._stubs,

@@ -35,11 +35,12 @@ class Shell(InteractiveShell):
     pristine: list[tuple[dict[str, Any], dict[str, Any]]]
     """Library namespaces that notebooks overwrite (`plt.xlabel = "x"`), each with a copy."""
 
-    def run_statement(self, statement: Statement) -> None:
+    def run_statement(self, statement: Statement, with_annotations: bool = False) -> None:
         """Run one top-level statement, and let its exception out."""
         module = ast.Module([statement.node], [])
-        # Annotations are never evaluated: they may name what this Python or NumPy lacks.
-        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
+        # Annotations may name what this Python or NumPy lacks.
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        flags |= 0 if with_annotations else __future__.annotations.compiler_flag
         with self.compile.extra_flags(flags):
             code = self.compile(module, statement.filename, "exec")  # type: ignore[arg-type]
         result = eval(code, self.user_ns)

@@ -12,6 +12,7 @@ from fitgrade.runtime.errors import GraderError
 from fitgrade.runtime.execution.job import Extent, WorkerJob
 from fitgrade.runtime.execution.observe import Observation
 from fitgrade.runtime.execution.replies import (
+    TESTING,
     Analysed,
     BadReply,
     Failed,
@@ -176,6 +177,8 @@ class _Supervisor:
     def _narrow(self) -> bool:
         """Run less of the notebook as its time goes, so that the questions still get theirs."""
         share, before = self._spent[""] / self._limits.deadline, self.result.extent
+        if self._job.assignment.otter:
+            return False  # what its tests need is not known
         if share > 3 / 4 or len(self._skip) >= MAX_LOST_STATEMENTS:
             self.result.extent = "definitions"
             self._note("The cells took so long that only their definitions were run.")
@@ -291,6 +294,10 @@ class _Supervisor:
             self.result.seen[self._case] = Observation(fault=fault)
             self._crashes[name] += 1
             if fault is Fault.TIME or self._crashes[name] >= MAX_CRASHES:
+                self._fail(name, fault)
+        elif self._step and self._step.cell == TESTING and self._job.assignment.otter:
+            self._skip.append(self._step)
+            for name in list(self._job.assignment.questions)[self._step.index :][:1]:
                 self._fail(name, fault)
         elif self._step:
             cell, text = self._step.cell, self._step.text

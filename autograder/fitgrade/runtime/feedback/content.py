@@ -38,6 +38,8 @@ class FailingCase:
     picture: str = ""
     """A PNG in base64: expected, actual, and where they differ."""
     printed: str = ""
+    report: str = ""
+    """What an Otter test wrote of its failure."""
     rows: tuple[tuple[str, ...], ...] = ()
     """A header, and then the rows of a table that differ. Each starts with whose it is."""
 
@@ -55,6 +57,8 @@ class Feedback:
     mistake: str = ""
     hint: str = ""
     example: FailingCase | None = None
+    remarks: tuple[str, ...] = ()
+    """The success messages of an Otter test."""
 
     @property
     def passed_all(self) -> bool:
@@ -160,6 +164,8 @@ def _locate(actual: np.ndarray, expected: np.ndarray, tolerance: float) -> dict[
 def _assignment(name: str, value: object) -> str:
     if isinstance(value, Packed) and value.type == "function":
         return f"{value.items[0]}\n{name} = {value.items[1]}"
+    if isinstance(value, Packed) and value.type in ("Generator", "RandomState", "Random"):
+        return f"{name} = ...  # a seeded {value.type}"
     if not isinstance(value, np.ndarray):
         text = clean_text(repr(unpack(value)), 1000)
         return f"{name} =\n{text}" if "\n" in text else f"{name} = {text}"

@@ -55,6 +55,8 @@ def headline(feedback: Feedback) -> str:
         if feedback.form_only:
             return "no answer in the right form yet."
         return f"{sum(feedback.cases.values())} of {count} visible checks passed."
+    if not count:
+        return f"there are no visible checks. Points still hidden: {hidden}."
     if feedback.form_only:
         return (
             f"the answer has the right form. Whether it is right stays hidden (points: {hidden})."
@@ -67,6 +69,7 @@ def as_text(feedback: Feedback) -> str:
     lines = [f"{feedback.question}: {headline(feedback)}"]
     if not feedback.form_only and (feedback.passed_all or any(feedback.cases.values())):
         lines += [f"  {_WORDS[ok]}  {case}" for case, ok in feedback.cases.items()]
+    lines += feedback.remarks
     if feedback.hint:
         lines += ["", f"Hint: {feedback.hint}"]
     if feedback.example:
@@ -92,6 +95,7 @@ def _blocks(example: FailingCase) -> list[tuple[str, str]]:
         (f"Expected {example.part}".strip(), example.expected),
         ("Yours", example.actual),
         ("Printed", example.printed),
+        ("The test says", example.report),
     ]
     return [(label, text) for label, text in blocks if text]
 
@@ -123,6 +127,7 @@ def as_html(feedback: Feedback) -> str:
             for case, ok in feedback.cases.items()
         )
         body += f'<div style="font-size:90%">{" ".join(cases)}</div>'
+    body += "".join(f"<div>{prose(remark)}</div>" for remark in feedback.remarks)
     if feedback.hint:
         body += f'<div style="{_HINT}"><b>Hint:</b> {prose(feedback.hint)}</div>'
     if feedback.example:

@@ -2,7 +2,7 @@
 
 import re
 
-from fitgrade.runtime.frozen import FrozenAssignment
+from fitgrade.runtime.frozen import REFLECTION, FrozenAssignment
 from fitgrade.runtime.source.notebooks import Notebook
 from fitgrade.runtime.source.written import Writing, find_writings
 
@@ -15,5 +15,10 @@ def writings_in(notebook: Notebook, assignment: FrozenAssignment) -> dict[str, W
     other_code = re.compile(rf"^(?:grader\.|(?:def |class )?(?:{names})\b *[(:=])", re.MULTILINE)
     places = {name: (question.start, question.end) for name, question in assignment.written.items()}
     return find_writings(
-        notebook.saved_cells, assignment.prose, places, other_code, assignment.released_cells
+        notebook.saved_cells,
+        assignment.prose,
+        places,
+        other_code,
+        assignment.released_cells,
+        REFLECTION,
     )

@@ -30,8 +30,17 @@ _SETS = {
 
 @dataclass(frozen=True)
 class Plot(Kind):
-    """The Axes of a new figure, which must show everything that the reference draws."""
+    """An Axes, which must show everything that the reference draws.
 
+    Args:
+        new_figure: Whether the answer must open a figure of its own. With False, it may draw on
+            the current one, as one line of pandas or seaborn does.
+
+    Example:
+        assignment.question("plot_masses", points=2, kind=Plot(new_figure=False))
+    """
+
+    new_figure: bool = True
     is_costly: ClassVar[bool] = True
     complaints: ClassVar[dict[str, str]] = {
         "lines: x": "Your lines do not have the expected x values.",
@@ -68,7 +77,7 @@ class Plot(Kind):
                 return {RESULT: to_plain(axes), **(read_axes(drawn[0]) if drawn else {})}
             # A figure with a name is new only the first time.
             is_reused = axes.figure.get_label() and getattr(evaluate(), "figure", 0) is axes.figure
-            if is_reused or axes.figure.figure in old_figures:
+            if self.new_figure and (is_reused or axes.figure.figure in old_figures):
                 return {
                     RESULT: Unsupported("the Axes of a figure that was already open"),
                     **read_axes(axes),
@@ -82,9 +91,8 @@ class Plot(Kind):
         """For each thing that the reference draws, the nearest one that the answer draws."""
         if RESULT in parts:
             found = describe(parts[RESULT])
-            raise Mismatch(
-                f"Your result is {found}; expected the Axes of a new figure.", Problem.TYPE
-            )
+            wanted = "the Axes of a new figure" if self.new_figure else "an Axes"
+            raise Mismatch(f"Your result is {found}; expected {wanted}.", Problem.TYPE)
         shown: Parts = {}
         drawn = _lines(parts)
         # Coordinates are compared apart, because x and y have scales of their own.
@@ -114,7 +122,8 @@ class Plot(Kind):
 
     def as_given(self, part: str, parts: Parts) -> tuple[str, Value] | None:
         """All the points, since the nearest one to each expected point is not what was drawn."""
-        return ("points (x, y)", parts["points"]) if part.startswith("points") else None
+        panel, found, _ = part.partition("points: ")
+        return (f"{panel}points (x, y)", parts[f"{panel}points"]) if found else None
 
 
 @dataclass(frozen=True)
@@ -134,7 +143,7 @@ class Panels(Plot):
             while isinstance(first, list | tuple | np.ndarray) and np.size(first[:1]):
                 first = first[0]
             figure = getattr(getattr(first, "figure", None), "figure", None)
-            if figure is None or figure in old_figures:
+            if figure is None or (self.new_figure and figure in old_figures):
                 return {RESULT: to_plain(value)}
             panels = panels_of(figure)
             parts: Parts = {"number of panels": np.array(len(panels))}
@@ -171,7 +180,7 @@ def _other_marks(
         if not len(places := np.concatenate([np.empty((0, 1)), *given, *upright])):
             raise Mismatch("Your plot has no vertical line.")
         yield "vertical lines", _nearest_rows(_table(expected, "vertical lines", 1), places)[:, 0]
-    for name in expected:
+    for name in sorted(expected, key=lambda name: not name.endswith(" categories")):
         is_compared = name in (*_SETS, "boxes", "outliers") or name.startswith("image ")
         if is_compared and name not in parts:
             raise Mismatch(f"Your plot has no {name.removesuffix(' 1')}.")
@@ -179,6 +188,10 @@ def _other_marks(
             rows = np.unique(_table(parts, name, len(_SETS[name])), axis=0)
             if {"bars": "x", "horizontal bars": "y"}.get(name, "") + " categories" in expected:
                 rows[:, 0] = np.round(rows[:, 0])  # how wide a group of bars is drawn is free
+            if name != "shaded area" and len(rows) != len(
+                np.unique(_table(expected, name, 3), axis=0)
+            ):
+                raise Mismatch("Your plot has other bars than expected. Are the bins as asked?")
             yield from zip((f"{name}: {column}" for column in _SETS[name]), rows.T, strict=True)
         elif is_compared or name.endswith(" categories"):
             yield name, parts.get(name, "")

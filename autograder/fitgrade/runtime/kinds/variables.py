@@ -25,7 +25,11 @@ def require_the_form(parts: Parts, forms: Parts) -> Parts:
     """Raise Mismatch unless an answer is of the sort that `forms_of` gave."""
     for label, wanted in forms.items():
         value = parts[name := label.removeprefix(FORM_OF)]
-        if wanted not in (_form(value), _form(in_the_form_of(value, np.zeros(0)))):
+        is_a_sequence = getattr(value, "type", "") == "Series" and wanted == _form(np.zeros(1))
+        if not is_a_sequence and wanted not in (
+            _form(value),
+            _form(in_the_form_of(value, np.zeros(0))),
+        ):
             raise Mismatch(
                 f"{subject(name)} is {describe(value)}; expected {wanted}.", Problem.TYPE
             )

@@ -12,6 +12,7 @@ from fitgrade.runtime.source.analysis import NotebookSource
 from fitgrade.runtime.source.cells import Statement
 from fitgrade.runtime.source.definitions import Binding
 from fitgrade.runtime.source.modules import StudentModules
+from fitgrade.runtime.source.names import read_uses
 from fitgrade.runtime.source.needed import affected_names
 from fitgrade.runtime.text import clean_text
 
@@ -98,8 +99,9 @@ class Comparison:
         return name in self._namespace and not hasattr(builtins, name) and name[:2] != "__"
 
     def _is_anywhere_in_file(self, name: str, binding: Binding) -> bool:
-        alone = (self.source({}, [statement]).scope for statement in self._saved)
-        return any(_code(binding) in map(_code, scope.bindings.get(name, [])) for scope in alone)
+        if not isinstance(binding, str):
+            return any(ast.dump(binding) in ast.dump(statement.node) for statement in self._saved)
+        return any(read_uses(found.node).imports.get(name) == binding for found in self._saved)
 
 
 def _code(binding: Binding) -> str:

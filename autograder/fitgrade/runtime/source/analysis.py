@@ -45,6 +45,8 @@ class SourceAnalysis:
     """The number of the cell with the definition that counts, or 0 where there is none."""
     digest: str = ""
     """A digest of that definition and of all the code that it uses, whatever the comments."""
+    helper_cells: tuple[int, ...] = ()
+    """The other cells that define what it uses, apart from other answers and imports."""
     cause: str = ""
     """Why the answer would be found missing, not started or overwritten, if the source shows."""
     reimported: str = ""
@@ -89,7 +91,7 @@ class NotebookSource:
         self.scope = Scope(answers, stubs)
         self.uses = cache(read_uses)
         self.references = cache(partial(References, self))
-        self._questions, self._libraries, self._files = stubs, libraries, modules
+        self.answers, self._libraries, self._files = stubs, libraries, modules
         self._modules: dict[str, Scope | None] = {}
         self._written = {
             magic[1].strip(): magic[2]
@@ -102,7 +104,7 @@ class NotebookSource:
         if last := self._own_cells.get(name):
             earlier = [statement for statement in self._statements if statement.cell <= last]
             source = NotebookSource(
-                earlier, self._questions, self._libraries, self._files, self.replaced
+                earlier, self.answers, self._libraries, self._files, self.replaced
             )
             source.uses = self.uses
             return source.analyse(name, bans)
@@ -112,6 +114,11 @@ class NotebookSource:
         attributes = reached.attributes - reached.own_attributes
         banned = {*bans} & (attributes | {part for path in outside for part in path})
         used = reached.notebook_names - {*self.replaced}
+        helpers = {
+            self.scope.cells.get(other, 0)
+            for other in reached.own_names - {*self.answers}
+            if not all(isinstance(binding, str) for binding in self.scope.bindings.get(other, []))
+        }
         unused, borrowed = self._arguments(self.scope.definition(name))
         return SourceAnalysis(
             banned=min(banned, default=""),
@@ -120,7 +127,8 @@ class NotebookSource:
                 (p for p in reached.reimported if p.startswith(f"{library}.")), default=""
             ),
             cause=self._cause(name),
-            calls=tuple(q for q in self._questions if q != name and q in used),
+            helper_cells=tuple(sorted(helpers - {0, self.scope.cells.get(name, 0)})),
+            calls=tuple(q for q in self.answers if q != name and q in used),
             unused=unused,
             borrowed=borrowed,
             cell=self.scope.cells.get(name, 0),
@@ -146,7 +154,7 @@ class NotebookSource:
 
     def called_names(self) -> set[str]:
         """The global names that the answers and their helpers call."""
-        return {name for answer in self._questions for name in self.references(answer).called}
+        return {name for answer in self.answers for name in self.references(answer).called}
 
     def _arguments(self, node: Definition | None) -> tuple[tuple[int, ...], tuple[str, ...]]:
         if not isinstance(node, ast.FunctionDef):
@@ -205,11 +213,24 @@ class References:
         self.called: set[str] = set()
         self.code: set[str] = set()
         self.reimported: set[str] = set()
-        self._source = source
+        self._source, self._name = source, name
         self._already_read: set[ast.AST] = set()
         start: _Reference = (source.scope, (name,))
         found = reachable([start], self._follow)
         self.notebook_names = {path[0] for scope, path in found if scope is source.scope}
+
+    @property
+    def own_names(self) -> set[str]:
+        """The notebook's names that the answer reaches without going through another answer."""
+        scope, uses = self._source.scope, self._source.uses
+
+        def used_by(name: str) -> set[str]:
+            if name != self._name and name in self._source.answers:
+                return set()
+            code = (b for b in scope.bindings.get(name, []) if b in self._already_read)
+            return {used for binding in code for used in uses(binding).global_names}
+
+        return reachable([self._name], used_by)
 
     def _follow(self, reference: _Reference) -> Iterator[_Reference]:
         scope, (name, *attributes) = reference

@@ -1,8 +1,11 @@
 """Tell the statements that the answers need from scratch work."""
 
 import ast
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import takewhile
 
 from fitgrade.runtime.source.cells import Cell, Definition, Statement, defined_name
 from fitgrade.runtime.source.names import child_nodes, imported, reachable, read_uses
@@ -66,7 +69,29 @@ def _root(node: ast.expr) -> str | None:
     return node.id if isinstance(node, ast.Name) else None
 
 
-def own_cell(name: str, cells: Sequence[Cell], statements: Sequence[Statement]) -> int:
-    """The cell after which a variable is judged: that of its last check, or the first to set it."""
-    first = next((s.cell for s in statements if name in affected_names(s.node)), 0)
-    return max([first, *(cell.number for cell in cells if name in cell.checks)]) if first else 0
+def own_cells(
+    names: Collection[str], cells: Sequence[Cell], statements: Sequence[Statement]
+) -> dict[str, int]:
+    """The cell after which each variable is judged, or 0 where nothing sets it.
+
+    That is the cell of its last check. Without one, it is the last that works on its first value,
+    before the next variable is begun.
+    """
+    affected = [(statement, {*affected_names(statement.node)}) for statement in statements]
+    changes = {name: [s for s, found in affected if name in found] for name in names}
+    starts = [found[0].cell for found in changes.values() if found]
+    judged = dict.fromkeys(names, 0)
+    for name, (first, *later) in (item for item in changes.items() if item[1]):
+        end = min((start for start in starts if start > first.cell), default=math.inf)
+        going_on = takewhile(
+            partial(_goes_on_with, name), (s for s in later if first.cell < s.cell < end)
+        )
+        checks = [
+            cell.number for cell in cells if name in cell.checks and cell.number >= first.cell
+        ]
+        judged[name] = max(checks or [statement.cell for statement in (first, *going_on)])
+    return judged
+
+
+def _goes_on_with(name: str, statement: Statement) -> bool:
+    return name in read_uses(statement.node).loaded

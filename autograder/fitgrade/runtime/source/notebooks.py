@@ -104,7 +104,7 @@ def _from_json(notebook: Any) -> Notebook:
     return Notebook(
         _numbered([text for sort, text in texts if sort == "code"]),
         [text for sort, text in texts if sort == "markdown"],
-        str(ours.get("assignment", "")),
+        str(ours.get("assignment") or (metadata.get("otter") or {}).get("assignment_name") or ""),
         str(ours.get("release", "")),
         *_traces_of_running(metadata, checks),
         cells,

@@ -47,16 +47,20 @@ def find_writings(
     places: Mapping[str, tuple[int, int]],
     other_code: re.Pattern[str],
     released_code: Sequence[str],
+    closing: str,
 ) -> dict[str, Writing]:
     """Each question's answer. `places` gives the range of released lines that is its prompt.
 
     Where prompts are deleted and it is open which question a text answers, each of them gets it.
+    The question named `closing` also gets all later prose that no other question has.
     """
     lines = list(_lines(cells, other_code, released_code))
     found: dict[str, list[_Line]] = {name: [] for name in places}
     for line, first, last in _additions(lines, released):
         own = str(cells[line.cell].get("id", "")).removeprefix(ANSWER_CELL)
         around = [name for name, (start, end) in places.items() if start < last and first <= end]
+        if not around and not line.is_code and closing in places and first > places[closing][1]:
+            around = [closing]
         for name in [own] if own in places and (own in around or len(around) != 1) else around:
             found[name].append(line)
     return {name: _writing(cells, added) for name, added in found.items()}
@@ -110,11 +114,12 @@ def _changed_prompt(text: str, released: Sequence[str], lost: range) -> tuple[in
 def _writing(cells: Sequence[Any], lines: list[_Line]) -> Writing:
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.text.rstrip(" \t") for line in lines)).strip()
     numbers = dict.fromkeys(line.cell for line in lines if line.text.strip())
-    pictures = (picture for number in numbers for picture in _pictures(cells[number]))
+    pictures = (picture for number in numbers for picture in pictures_of(cells[number]))
     return Writing(text, tuple(islice(pictures, MAX_PICTURES)))
 
 
-def _pictures(cell: Any) -> Iterator[str]:
+def pictures_of(cell: Any) -> Iterator[str]:
+    """The figures and pasted images of a saved cell, as data addresses. SVG could run scripts."""
     try:
         bundles = [output.get("data", {}) for output in cell.get("outputs", [])]
         for bundle in (*bundles, *cell.get("attachments", {}).values()):

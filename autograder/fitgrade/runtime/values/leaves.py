@@ -19,8 +19,8 @@ from fitgrade.runtime.values.model import (
     spelling,
     walk,
 )
-from fitgrade.runtime.values.plain import as_complex, sequence_of
-from fitgrade.runtime.values.tables import Column, Table, cell_texts
+from fitgrade.runtime.values.plain import as_complex, sequence_of, to_plain
+from fitgrade.runtime.values.tables import Column, Table, cell_texts, cell_values
 
 _NAMES_SHOWN = 5
 Leaves = Iterator[tuple[str, Value]]
@@ -96,6 +96,9 @@ def _needs_a_tolerance(value: Value) -> bool:
 
 
 def _of_the_type(name: str, actual: Value, expected: Composite) -> Composite:
+    if getattr(actual, "type", "") == "Series" and expected.type in SEQUENCES:
+        assert isinstance(actual, Composite)
+        actual = to_plain(list(cell_values(Table.of(actual).columns[0])))
     if isinstance(actual, np.ndarray):
         if expected.type in SEQUENCES and actual.ndim:
             return Composite("list", tuple(map(np.asarray, actual)))

@@ -84,18 +84,18 @@ class Table:
         """The DataFrame or the Series."""
         import pandas
 
-        def values(column: Column) -> Any:
-            return (
-                column if isinstance(column, np.ndarray) else list(map(_read, cell_texts(column)))
-            )
-
-        levels = list(map(values, self.index))
+        levels = list(map(cell_values, self.index))
         index = (
             pandas.MultiIndex.from_arrays(levels) if len(levels) > 1 else next(iter(levels), None)
         )
-        frame = pandas.DataFrame(dict(enumerate(map(values, self.columns))), index=index)
+        frame = pandas.DataFrame(dict(enumerate(map(cell_values, self.columns))), index=index)
         frame.columns = list(map(_read, self.labels))
         return frame.iloc[:, 0] if self.type == "Series" else frame
+
+
+def cell_values(column: Column) -> Any:
+    """A column's cells as Python values."""
+    return column if isinstance(column, np.ndarray) else list(map(_read, cell_texts(column)))
 
 
 def cell_texts(column: Column, digits: int = 17) -> list[str]:

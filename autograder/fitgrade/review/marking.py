@@ -1,0 +1,119 @@
+"""Mark one written question: identical answers together, by several markers at once."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from fitgrade.classroom.record.decisions import Decision
+from fitgrade.classroom.record.overrides import Override
+from fitgrade.review.desk import Desk, Refusal
+
+_SECONDS_RESERVED = 120
+
+
+@dataclass
+class Group:
+    """The people who gave one answer."""
+
+    digest: str
+    people: list[int] = field(default_factory=list)
+    unmarked: list[int] = field(default_factory=list)
+
+
+class Marking:
+    """The marking of one question. Who is looking at what, and what can be undone, is in memory."""
+
+    def __init__(self, desk: Desk, question: str) -> None:
+        self._desk, self.question = desk, question
+        self._reserved: dict[str, tuple[str, float]] = {}
+        self._done: dict[str, list[tuple[str, list[Override], float]]] = defaultdict(list)
+
+    def groups(self) -> dict[str, Group]:
+        """The answers by digest, in an order that says nothing of whose they are."""
+        groups: dict[str, Group] = {}
+        for key, summary in self._desk.publisher.summaries.items():
+            if digest := summary.writings.get(self.question):
+                group = groups.get(digest) or groups.setdefault(digest, Group(digest))
+                group.people.append(key)
+                # A summary may not be written yet, where many people were just marked at once.
+                mark = self.latest(key)
+                is_current = mark and mark.upload == summary.upload
+                if mark.score is None if mark and is_current else self.question in summary.pending:
+                    group.unmarked.append(key)
+        return dict(sorted(groups.items()))
+
+    def latest(self, key: int) -> Override | None:
+        """A person's last mark on this question."""
+        marks = self._desk.standings.overrides.get(key, ())
+        return next((mark for mark in reversed(marks) if mark.question == self.question), None)
+
+    def version(self, group: Group) -> float:
+        """When anyone in a group was last marked."""
+        return max((mark.at for key in group.people if (mark := self.latest(key))), default=0.0)
+
+    def next_for(self, marker: str, groups: dict[str, Group], after: str) -> Group | None:
+        """The next answer to mark. One that another marker has open comes last."""
+        now = time.monotonic()
+        taken = {d for who, (d, until) in self._reserved.items() if who != marker and until > now}
+        waiting = (group for group in groups.values() if group.unmarked)
+        return min(waiting, key=lambda g: (g.digest in taken, g.digest <= after), default=None)
+
+    def reserve(self, marker: str, group: Group) -> None:
+        """Note that a marker has an answer open."""
+        self._reserved[marker] = group.digest, time.monotonic() + _SECONDS_RESERVED
+
+    def mark(
+        self,
+        marker: str,
+        by: str,
+        digest: str,
+        seen: float,
+        items: Sequence[str],
+        points: float,
+        comment: str,
+    ) -> None:
+        """Mark a group, unless someone else has since the marker was shown it."""
+        if not (group := self.groups().get(digest)):
+            raise Refusal("That answer has been replaced by a newer upload.")
+        if self.version(group) != seen:
+            other = max(filter(None, map(self.latest, group.people)), key=lambda mark: mark.at).by
+            raise Refusal(
+                f"{other} marked this answer meanwhile, so your mark was not saved. Theirs is "
+                "shown."
+            )
+        summaries = self._desk.publisher.summaries
+        people = group.unmarked or group.people
+        before = [self.latest(key) or Override(key, self.question, None, "") for key in people]
+        marks = [
+            Override(key, self.question, points, comment, summaries[key].upload, items=list(items))
+            for key in people
+        ]
+        self._done[marker].append((digest, before, self._desk.add(marks, by)[-1].at))
+
+    def undo(self, marker: str, by: str) -> str:
+        """Take a marker's last mark back, and return the digest of its answer."""
+        if not self._done[marker]:
+            raise Refusal("You have no mark to undo.")
+        digest, before, at = self._done[marker].pop()
+        group, summaries = self.groups().get(digest), self._desk.publisher.summaries
+        if not group or self.version(group) != at:
+            raise Refusal("That answer has been marked again since, so nothing was undone.")
+        restored = [
+            replace(old, upload=old.upload or summaries[old.person].upload) for old in before
+        ]
+        now = self._desk.add(restored, by)[-1].at
+        # An earlier mark of the same answer can be undone in its turn.
+        done = self._done[marker]
+        if earlier := [place for place, entry in enumerate(done) if entry[0] == digest]:
+            done[earlier[-1]] = digest, done[earlier[-1]][1], now
+        return digest
+
+    def save_item(self, by: str, id: str, text: str, points: float) -> str:
+        """Add a rubric item, or change one for everyone who has it. This returns its id."""
+        id = id or str(len(self._desk.standings.decisions.rubric(self.question)) + 1)
+        item = Decision("rubric item", question=self.question, subject=id, text=text, points=points)
+        self._desk.add([item], by)
+        marks = map(self.latest, self._desk.publisher.summaries)
+        self._desk.refresh([mark.person for mark in marks if mark and id in mark.items])
+        return id
