@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import io
+import os
 import sys
 import time
 import warnings
@@ -82,9 +83,12 @@ def in_release(folder: Path) -> Iterator[None]:
     plt.switch_backend("agg")
     sys.modules.pop("figures", None)
     sys.path.append(str(folder))
+    before = os.getcwd()
+    os.chdir(folder)
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         yield
+    os.chdir(before)
     sys.path.pop()
 
 

@@ -100,8 +100,9 @@ class Bench:
         compileall.compile_dir(root / "source/files", quiet=2)  # as setup.sh does
         (root / "submission").mkdir(exist_ok=True)
         shutil.copy(self.solution, root / "submission")
+        by_machine = self.frozen.points - sum(q.points for q in self.frozen.written.values())
         seconds = typical(["bash", root / "source/run_autograder"], one_core=one_core)
-        if json.loads((root / "results/results.json").read_bytes())["score"] != self.frozen.points:
+        if json.loads((root / "results/results.json").read_bytes())["score"] != by_machine:
             raise SystemExit("run_autograder did not give the solution full marks.")
         return seconds
 
@@ -109,10 +110,7 @@ class Bench:
         """What `grader.check` adds to the answer's own calls, per question."""
         with classes.in_release(self.student):
             namespace = classes.run_cells(self.frozen, self.solution)
-            before = os.getcwd()
-            os.chdir(self.student)
             grader = Grader()
-            os.chdir(before)
             classes.run_cases(self.frozen, namespace, only_visible=True)
             start = time.perf_counter()
             for name in self.frozen.questions:
@@ -216,18 +214,27 @@ def time_scaling(bench: Bench, size: int, seed: int) -> None:
 @click.option(
     "--largest", default=10_000, show_default=True, help="For the scaling rows; 0 skips them."
 )
+@click.option("--classes-only", is_flag=True, help="Only the first table.")
 @click.option("--seed", default=1, show_default=True)
 @click.option(
     "--nbgrader", metavar="PYTHON", help="Of another environment, with fitgrade and nbgrader."
 )
 def main(
-    ids: tuple[str, ...], size: int, sample: int, largest: int, seed: int, nbgrader: str | None
+    ids: tuple[str, ...],
+    size: int,
+    sample: int,
+    largest: int,
+    classes_only: bool,
+    seed: int,
+    nbgrader: str | None,
 ) -> None:
     for tree in (sysconfig.get_path("purelib"), Path(fitgrade.__file__).parent):
         compileall.compile_dir(tree, quiet=2)
     with tempfile.TemporaryDirectory() as work:
         benches = [Bench(id, Path(work, id)) for id in Course().select(ids)]
         floors = time_classes(benches, size, sample, seed, nbgrader)
+        if classes_only:
+            return
         time_other_classes(benches, floors, sample, seed)
         time_single_commands(benches)
         if largest:

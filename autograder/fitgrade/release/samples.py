@@ -15,7 +15,7 @@ from fitgrade.runtime.kinds.concept import Concept
 
 
 def _some_of(model_answer: str, rng: np.random.Generator) -> str:
-    sentences = re.split(r"(?<=\.)\s+", model_answer)
+    sentences = re.split(r"(?<=\.)\s+", model_answer.partition("\n\n")[0])
     return " ".join(sentence for sentence in sentences if sentence and rng.random() < 0.6)
 
 

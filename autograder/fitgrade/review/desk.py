@@ -45,6 +45,8 @@ class Desk:
         self.publisher = open_publisher(self.record, self.autograder)
         self.standings = self.publisher.standings
         self._words: dict[int, str] = {}
+        self.state = object()
+        """Another object after each change, so that what is derived from the folder can be kept."""
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -97,12 +99,14 @@ class Desk:
         for entry in signed:
             self.standings.add(entry)
         self.refresh([entry.person for entry in signed if entry.person])
+        self.state = object()
         return signed
 
     def refresh(self, keys: Sequence[int]) -> None:
         """Write the files of the first few of these people."""
         for key in list(dict.fromkeys(keys))[:_WRITTEN_AT_ONCE]:
-            self.publisher.refresh(self.person(key))
+            if not self.standings.ungraded_upload(self.person(key)):  # or a run is about to
+                self.publisher.refresh(self.person(key))
 
     def replace_upload(self, person: Person, file: FileStorage, by: str) -> None:
         """Grade a file as this person's, exactly as `fitgrade grade --student` does."""

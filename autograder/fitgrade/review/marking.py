@@ -26,22 +26,29 @@ class Marking:
 
     def __init__(self, desk: Desk, question: str) -> None:
         self._desk, self.question = desk, question
+        self._groups: dict[str, Group] = {}
+        self._state: object = None
         self._reserved: dict[str, tuple[str, float]] = {}
         self._done: dict[str, list[tuple[str, list[Override], float]]] = defaultdict(list)
 
     def groups(self) -> dict[str, Group]:
         """The answers by digest, in an order that says nothing of whose they are."""
-        groups: dict[str, Group] = {}
-        for key, summary in self._desk.publisher.summaries.items():
-            if digest := summary.writings.get(self.question):
-                group = groups.get(digest) or groups.setdefault(digest, Group(digest))
-                group.people.append(key)
-                # A summary may not be written yet, where many people were just marked at once.
-                mark = self.latest(key)
-                is_current = mark and mark.upload == summary.upload
-                if mark.score is None if mark and is_current else self.question in summary.pending:
-                    group.unmarked.append(key)
-        return dict(sorted(groups.items()))
+        if self._state is not self._desk.state:
+            groups: dict[str, Group] = {}
+            for key, summary in self._desk.publisher.summaries.items():
+                if digest := summary.writings.get(self.question):
+                    group = groups.get(digest) or groups.setdefault(digest, Group(digest))
+                    group.people.append(key)
+                    group.unmarked += [key] * self._is_unmarked(key)
+            self._groups, self._state = dict(sorted(groups.items())), self._desk.state
+        return self._groups
+
+    def _is_unmarked(self, key: int) -> bool:
+        # A summary may not be written yet, where many people were just marked at once.
+        mark, summary = self.latest(key), self._desk.publisher.summaries[key]
+        if mark and mark.upload == summary.upload:
+            return mark.score is None
+        return self.question in summary.pending
 
     def latest(self, key: int) -> Override | None:
         """A person's last mark on this question."""
@@ -90,6 +97,7 @@ class Marking:
             for key in people
         ]
         self._done[marker].append((digest, before, self._desk.add(marks, by)[-1].at))
+        group.unmarked, self._state = [], self._desk.state  # no other group has changed
 
     def undo(self, marker: str, by: str) -> str:
         """Take a marker's last mark back, and return the digest of its answer."""

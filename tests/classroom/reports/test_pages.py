@@ -86,7 +86,7 @@ def sections(page):
 
 def test_the_report_says_what_to_reteach(graded, visit):
     page = visit(graded.out / "report.html")
-    mistakes, questions, unexplained, person, reflections = sections(page)
+    mistakes, questions, unexplained, person, everyone, reflections = sections(page)
     counts = page.get_attribute(".histogram", "aria-label").partition(": ")[2].split(", ")
     totals = [float(r["total"]) for r in graded.rows.values() if r["status"] == "graded"]
     assert (sum(map(int, counts)), int(counts[-1])) == (11, sum(t >= 36 for t in totals))
@@ -99,7 +99,9 @@ def test_the_report_says_what_to_reteach(graded, visit):
     assert "+ 17" in unexplained and "alone" not in unexplained
     assert "broken" in person and "agrees" not in person
     assert f"I learnt {MARKUP}" in reflections
-    page.get_by_role("link", name="broken #1?").click()
+    assert all(student in everyone for student in ("alone", "fishes", "known-1"))
+    page.get_by_label("Search the students").fill("BROKEN")
+    page.locator("#everyone").get_by_role("link").click()
     assert "Feedback for broken #1?" in page.inner_text("body")
 
 
@@ -107,7 +109,8 @@ def test_the_report_says_what_to_reteach(graded, visit):
 def test_pages_are_inert_and_fit_a_phone(name, graded, visit):
     page = visit(graded.out / f"{name}.html", width=320)
     assert page.evaluate("window.ran") is None
-    assert page.locator("script, img:not([src^='data:']), link, iframe").count() == 0
+    own_scripts = name == "report"  # its search
+    assert page.locator("script, img:not([src^='data:']), link, iframe").count() == own_scripts
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 

@@ -14,6 +14,7 @@ STUDENT_REQUIREMENTS = {
 }
 GRADER_REQUIREMENTS = [
     *(STUDENT_REQUIREMENTS | {"numpy": "numpy>=2.2,<2.4"}).values(),
+    "ipython>=7.34",
     "libcst>=1.8.3",
     "beautifulsoup4>=4.13",
     "packaging>=23",

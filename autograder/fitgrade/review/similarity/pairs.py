@@ -2,7 +2,7 @@
 
 Right answers to a short question are alike by nature, so a shared answer counts by how rare it is.
 Each question gives a likelihood ratio of "one came from the other" against "written apart". A pair
-is listed where their product outweighs the number of pairs that there are.
+is listed where their product is large beside the number of pairs that there are.
 """
 
 import math
@@ -18,6 +18,8 @@ _CHANCE_OF_TAKING = 0.8
 """That someone who takes work over takes a given answer."""
 _ALIKE = 0.6
 """The share of their lines that two answers must have in common."""
+_LEAST_RATIO, _RATIO_PER_PAIR = 10_000, 0.2
+"""The more pairs a class has, the rarer a likeness must be. Chance then lists about one pair."""
 _LARGEST_GROUP = 25
 """What more people than this share is not, by itself, a reason to compare two of them."""
 
@@ -52,7 +54,7 @@ def similar_pairs(works: Sequence[Work]) -> list[Pair]:
             evidence += math.log(ratio)
         return Pair(first, second, evidence, tuple(alike))
 
-    least = math.log(max(300, len(works) * others / 2))
+    least = math.log(max(_LEAST_RATIO, _RATIO_PER_PAIR * len(works) * others / 2))
     pairs = (weigh(*pair) for pair in {*_worth_weighing(works, lines)})
     return sorted(
         (p for p in pairs if p.evidence > least), key=lambda p: (-p.evidence, p.first, p.second)

@@ -12,7 +12,11 @@ apt-get clean
 
 # Gradescope's own harness needs the system Python as it is.
 /usr/bin/python3 -m venv "$home/venv"
-"$home/venv/bin/pip" install --quiet --no-cache-dir --prefer-binary -r "$source_dir/requirements.txt"
+install=("$home/venv/bin/pip" install --quiet --no-cache-dir --prefer-binary)
+grep -v '^otter-grader' "$source_dir/requirements.txt" >"$home/requirements.txt"
+"${install[@]}" -r "$home/requirements.txt"
+# Otter's test classes need only the standard library. Its dependencies are half of the image.
+"${install[@]}" --no-deps "$(grep '^otter-grader' "$source_dir/requirements.txt")"
 
 site=$("$home/venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 rm -rf "$site/fitgrade" "$home/cache"
