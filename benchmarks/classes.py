@@ -20,6 +20,7 @@ from fitgrade.release.bundle.assemble import notebook_bytes
 from fitgrade.release.samples import Sampler
 from fitgrade.runtime.frozen import FrozenAssignment
 from fitgrade.runtime.source.notebooks import read_notebook
+from fitgrade.runtime.values.inputs import unpack
 
 SCRATCH = [
     "x = np.linspace(0, 1, 200)\nA = np.vander(x, 6)\nprint(np.linalg.cond(A))",
@@ -68,7 +69,7 @@ def run_cases(
 ) -> None:
     for question in frozen.questions.values():
         for case in question.visible if only_visible else question.cases:
-            inputs = {k: v.copy() if hasattr(v, "copy") else v for k, v in case.call.inputs.items()}
+            inputs = {name: unpack(value) for name, value in case.call.inputs.items()}
             with contextlib.suppress(Exception):
                 exec(_compiled(case.call.script), namespace | inputs)
     plt.close("all")

@@ -15,6 +15,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
+from support import grade, kit
 
 TEMPLATE = Path(__file__).parents[2] / "student_template/model_selection"
 X, t = (part[:300] for part in load_diabetes(return_X_y=True, scaled=False))
@@ -84,3 +85,13 @@ def test_what_the_notebook_says_about_the_data(solution):
     assert list(r.index[r < 0]) == ["s3"]
     assert round(solution.train["s1"].corr(solution.train["s2"]), 2) == 0.9
     assert (round(spreads.min(), 1), round(spreads.max())) == (0.5, 34)
+
+
+def test_it_releases_and_its_solution_earns_all_but_the_written_points(released, tmp_path):
+    id = "model_selection"
+    assert kit(id).verification.errors + kit(id).verification.warnings == []
+    instructor = released(id) / "instructor" / id
+    graded = grade(instructor / "autograder.zip", instructor / "solution.ipynb", out=tmp_path)
+    row = graded.rows["solution"]
+    assert {name: float(row[name]) for name in kit(id).points} == kit(id).points
+    assert (row["status"], row["possible"]) == ("pending", "40")

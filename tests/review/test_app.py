@@ -3,7 +3,9 @@
 import http.client
 import shutil
 import subprocess
+import threading
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import nbformat
@@ -195,6 +197,40 @@ def test_wrong_answers_that_agree_are_priced_once(browser, graded):
         wait_until(lambda: graded.rows["ed"]["row_lengths"] == "1.5", "the files")
     assert graded.mistakes("di")["row_lengths"] == "Cubes"
     assert "Which power?" in graded.page("di")
+
+
+def test_it_works_under_a_proxys_prefix(browser, graded, monkeypatch):
+    monkeypatch.setenv("JUPYTERHUB_SERVICE_PREFIX", "/user/ada/")
+    prefix = "/user/ada/proxy/1"
+    with serving(graded.out) as address:
+        app = urlsplit(address)
+
+        class Proxy(BaseHTTPRequestHandler):
+            def forward(self):
+                headers = {**self.headers, "X-Forwarded-Context": prefix}
+                body = self.rfile.read(int(headers.get("Content-Length", 0)))
+                connection = http.client.HTTPConnection(app.netloc)
+                connection.request(self.command, self.path.removeprefix(prefix), body, headers)
+                reply = connection.getresponse()
+                self.send_response(reply.status if self.path.startswith(prefix) else 404)
+                for header in reply.getheaders():
+                    self.send_header(*header)
+                self.end_headers()
+                self.wfile.write(reply.read())
+
+            do_GET = do_POST = forward
+
+        with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+            threading.Thread(target=proxy.serve_forever, daemon=True).start()
+            # Chromium takes every name under .localhost for the loopback address.
+            page = visit(
+                browser, f"http://hub.localhost:{proxy.server_port}{prefix}/?{app.query}", "Marking"
+            )
+            page.wait_for_load_state()
+            press(page, "f")
+            expect(page.locator("#progress")).not_to_contain_text("0 of")
+            assert prefix in page.url
+            proxy.shutdown()
 
 
 def test_only_the_token_the_host_and_the_apps_own_pages_get_in(graded):
