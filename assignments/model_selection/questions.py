@@ -30,7 +30,7 @@ def patients(rng: np.random.Generator, n: int) -> dict[str, object]:
 
 THREE_PATIENTS = pd.DataFrame({"bmi": [20.0, 30.0, 25.0], "progression": [60.0, 240.0, 90.0]})
 
-plot = assignment.question("plot_feature", points=2, kind=Plot())
+plot = assignment.question("plot_feature", points=2, kind=Plot(new_figure=True))
 plot.visible("by hand", table=THREE_PATIENTS, column="bmi")
 plot.visible("another column", patients(6), column="bp")
 plot.hidden("many patients", patients(40), column="bmi")

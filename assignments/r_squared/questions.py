@@ -129,7 +129,7 @@ r_squared.hidden("worse than the mean, in tiny units", r_squared.rescaled("worse
 
 assignment.number("concept_constant", points=1, within=0.01)
 
-plot = assignment.question("plot_residuals", points=5, kind=Plot())
+plot = assignment.question("plot_residuals", points=5, kind=Plot(new_figure=True))
 plot.visible("by hand", BY_HAND)
 plot.visible("a noisy fit", fit(20, bias=1.0))
 plot.hidden("one observation", fit(1, mean=6.0, bias=3.0))

@@ -527,7 +527,7 @@ def curves(
     return {"lambdas": np.array(lambdas, dtype=float), "coefs": coefs}
 
 
-plot = assignment.question("plot_path", points=4, kind=Plot())
+plot = assignment.question("plot_path", points=4, kind=Plot(new_figure=True))
 plot.visible("by hand", lambdas=[0.1, 1, 10], coefs=[[4, -2], [2, -1.5], [0.5, -0.25]])
 plot.visible("penalties in no order", curves([3, 0.02, 50, 0.4], 4))
 plot.hidden("many weights, tiny values", curves([2e-10, 9e-9, 4e-11, 1e-9, 6e-10], 12, unit=1e-10))

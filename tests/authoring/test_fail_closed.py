@@ -80,7 +80,7 @@ QUESTIONS = {
     ),
     "bars": (
         f"{AXES}; ax.bar(['a', 'b'], x[:2]); return ax",
-        f"{AXES}; return pd.Series(x[:2], ['a', 'b']).plot.bar(ax=ax)",
+        "return pd.Series(x[:2], ['a', 'b']).plot.bar()",
         f"{AXES}; ax.bar(['b', 'a'], x[:2]); return ax",
         "kind=Plot()",
     ),

@@ -106,6 +106,10 @@ def graded(course):
     notebooks = {name: lab.notebook(**cells) for name, (cells, _, _) in STUDENTS.items()}
     notebooks["right"] = with_writings(notebooks["right"], {"which_site": "One.\n\nTwo."})
     notebooks |= {name: rewritten(lab.notebook(), change) for name, change in WRITINGS.items()}
+    steps = ["weighed = birds.dropna()", "weighed = weighed.sort_values('mass')"]
+    notebooks["no_checks"] = lab.notebook(weighed=steps[0], after=["weighed = 0"])
+    for cell in notebooks["no_checks"].cells:
+        cell.source = cell.source.replace('grader.check("weighed")', steps[1])
     for name, notebook in notebooks.items():
         nbformat.write(notebook, uploads / f"{name}.ipynb")
     return grade(course / "dist/instructor/birds/autograder.zip", uploads, out=course / "grades")
@@ -116,6 +120,10 @@ def test_each_student_gets_their_marks_and_their_mistake(graded, name):
     _, lost, mistake = STUDENTS[name]
     assert {question: float(graded.rows[name][question]) for question in FULL} == FULL | lost
     assert mistake in (*graded.mistakes(name).values(), "")
+
+
+def test_without_its_check_a_variable_is_judged_once_the_work_on_it_ends(graded):
+    assert graded.rows["no_checks"]["weighed"] == "2"
 
 
 @pytest.mark.parametrize("name", ["right", *WRITINGS])

@@ -1,6 +1,7 @@
 """Test the tests: right answers pass, wrong ones fail and are named, and guesses earn nothing."""
 
 import ast
+import copy
 import math
 import re
 from base64 import b64encode
@@ -12,9 +13,11 @@ from fitgrade.authoring.data_files import beside
 from fitgrade.authoring.prompts import written_questions
 from fitgrade.authoring.questions import QuestionSpec
 from fitgrade.authoring.variants import Variant
+from fitgrade.release.freeze.calls import draw_calls
 from fitgrade.release.freeze.groups import is_guessable, same_answer
 from fitgrade.release.freeze.outcomes import MutantRunner, freeze_mistakes
 from fitgrade.release.freeze.redrawing import Redrawn
+from fitgrade.release.freeze.timed_run import run_with_time_limit
 from fitgrade.release.freeze.tolerances import UNMEASURED
 from fitgrade.release.freeze.trial import QuestionTrial
 from fitgrade.release.verify.mutants import MutantReport, try_mutants
@@ -24,11 +27,13 @@ from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.replies import ReplyLimit
 from fitgrade.runtime.frozen import FrozenAssignment, Question
 from fitgrade.runtime.judging.judge import judge
+from fitgrade.runtime.kinds.base import RESULT
 from fitgrade.runtime.kinds.concept import Concept
+from fitgrade.runtime.kinds.plots import ALREADY_OPEN, Plot
 from fitgrade.runtime.kinds.registry import kind_from_json, kind_to_json
 from fitgrade.runtime.serialization import decode, encode
 from fitgrade.runtime.source.cells import fingerprint
-from fitgrade.runtime.values.model import Parts
+from fitgrade.runtime.values.model import Parts, Unsupported
 
 LEAST_ALTERNATIVES = 4
 LEAST_MISTAKES = 6
@@ -74,6 +79,7 @@ def verify(authored: AuthoredAssignment, seed: int) -> Verification:
     with beside(authored.template.files):
         for spec in authored.assignment.questions.values():
             _require_a_kind_that_is_kept(authored, spec)
+            _decide_on_a_new_figure(authored, spec, seed)
             trial = QuestionTrial(authored, spec, seed, questions, redrawn)
             errors += [*trial.objections, *_stub_errors(trial)]
             if not isinstance(spec.kind, Concept):
@@ -103,6 +109,21 @@ def verify(authored: AuthoredAssignment, seed: int) -> Verification:
         release=notebook.metadata.fitgrade.release,
     )
     return Verification(frozen, rows, errors, warnings)
+
+
+def _decide_on_a_new_figure(authored: AuthoredAssignment, spec: QuestionSpec, seed: int) -> None:
+    """Where the author has not said, a plot needs a figure of its own if a mistake lacks one."""
+    if isinstance(spec.kind, Plot) and spec.kind.new_figure is None:
+        calls = list(draw_calls(authored, spec, seed).values())[:1]
+        seconds = authored.assignment.settings.limits.seconds
+        results = (
+            run_with_time_limit(spec, mistake.answer, call, seconds).parts.get(RESULT)
+            for mistake in authored.mistakes(spec.name)
+            for call in calls
+        )
+        is_demanded = any(isinstance(r, Unsupported) and r == ALREADY_OPEN for r in results)
+        spec.kind = copy.copy(spec.kind)
+        vars(spec.kind)["new_figure"] = is_demanded
 
 
 def _require_a_kind_that_is_kept(authored: AuthoredAssignment, spec: QuestionSpec) -> None:

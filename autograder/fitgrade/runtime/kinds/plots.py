@@ -20,6 +20,7 @@ from fitgrade.runtime.problems import Mismatch, Problem
 from fitgrade.runtime.values.model import Parts, Unsupported, Value, describe
 from fitgrade.runtime.values.plain import to_plain
 
+ALREADY_OPEN = Unsupported("the Axes of a figure that was already open")
 _SETS = {
     "bars": ("places", "bases", "heights"),
     "horizontal bars": ("places", "bases", "lengths"),
@@ -33,14 +34,14 @@ class Plot(Kind):
     """An Axes, which must show everything that the reference draws.
 
     Args:
-        new_figure: Whether the answer must open a figure of its own. With False, it may draw on
-            the current one, as one line of pandas or seaborn does.
+        new_figure: Whether the answer must open a figure of its own. One line of pandas or seaborn
+            draws on the current one. By default that is right, unless it is among the mistakes.
 
     Example:
-        assignment.question("plot_masses", points=2, kind=Plot(new_figure=False))
+        assignment.question("plot_masses", points=2, kind=Plot())
     """
 
-    new_figure: bool = True
+    new_figure: bool | None = None
     is_costly: ClassVar[bool] = True
     complaints: ClassVar[dict[str, str]] = {
         "lines: x": "Your lines do not have the expected x values.",
@@ -77,9 +78,9 @@ class Plot(Kind):
                 return {RESULT: to_plain(axes), **(read_axes(drawn[0]) if drawn else {})}
             # A figure with a name is new only the first time.
             is_reused = axes.figure.get_label() and getattr(evaluate(), "figure", 0) is axes.figure
-            if self.new_figure and (is_reused or axes.figure.figure in old_figures):
+            if self.new_figure is not False and (is_reused or axes.figure.figure in old_figures):
                 return {
-                    RESULT: Unsupported("the Axes of a figure that was already open"),
+                    RESULT: ALREADY_OPEN,
                     **read_axes(axes),
                 }
             has_others = len(panels_of(axes.figure.figure)) > 1
@@ -91,7 +92,7 @@ class Plot(Kind):
         """For each thing that the reference draws, the nearest one that the answer draws."""
         if RESULT in parts:
             found = describe(parts[RESULT])
-            wanted = "the Axes of a new figure" if self.new_figure else "an Axes"
+            wanted = "the Axes of a new figure" if self.new_figure is not False else "an Axes"
             raise Mismatch(f"Your result is {found}; expected {wanted}.", Problem.TYPE)
         shown: Parts = {}
         drawn = _lines(parts)
@@ -143,7 +144,7 @@ class Panels(Plot):
             while isinstance(first, list | tuple | np.ndarray) and np.size(first[:1]):
                 first = first[0]
             figure = getattr(getattr(first, "figure", None), "figure", None)
-            if figure is None or (self.new_figure and figure in old_figures):
+            if figure is None or (self.new_figure is not False and figure in old_figures):
                 return {RESULT: to_plain(value)}
             panels = panels_of(figure)
             parts: Parts = {"number of panels": np.array(len(panels))}

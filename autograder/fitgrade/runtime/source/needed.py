@@ -81,8 +81,8 @@ def own_cells(
     changes = {name: [s for s, found in affected if name in found] for name in names}
     starts = [found[0].cell for found in changes.values() if found]
     judged = dict.fromkeys(names, 0)
-    for name, (first, *later) in (item for item in changes.items() if item[1]):
-        end = min((start for start in starts if start > first.cell), default=math.inf)
+    for place, (name, (first, *later)) in enumerate(item for item in changes.items() if item[1]):
+        end = min((start for start in starts[place + 1 :] if start > first.cell), default=math.inf)
         going_on = takewhile(
             partial(_goes_on_with, name), (s for s in later if first.cell < s.cell < end)
         )
