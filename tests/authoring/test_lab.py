@@ -128,7 +128,7 @@ def test_without_its_check_a_variable_is_judged_once_the_work_on_it_ends(graded)
 
 @pytest.mark.parametrize("name", ["right", *WRITINGS])
 def test_a_written_answer_is_found_whole(graded, name):
-    assert ">One.\n\nTwo.</" in graded.page(name)
+    assert '"auto"><p>One.</p>\n<p>Two.</p>\n</div>' in graded.page(name)
 
 
 def test_an_unmarked_answer_is_pending_until_it_is_marked(graded):

@@ -151,7 +151,8 @@ def test_two_markers_and_a_grading_run_lose_no_mark(browser, course, graded):
         press(second, "0")
         expect(second.locator(".message")).to_contain_text("Marker one marked this answer")
         wait_until(lambda: all(graded.rows[n]["why_squares"] == "2" for n in WRITINGS), "the files")
-    assert {row["by"] for row in read_csv(graded.out / "history.csv")} == {"Marker one"}
+    changes = [r for r in read_csv(graded.out / "history.csv") if r["question"] != "late penalty"]
+    assert [change["by"] for change in changes] == ["Marker one"] * len(WRITINGS)
 
 
 def test_a_regrade_request_an_extension_and_the_queue(browser, course, graded):

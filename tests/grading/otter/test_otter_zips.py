@@ -227,7 +227,7 @@ def test_manual_questions_become_written_answers(course, tmp_path):
     fitgrade("override", out, "ada", "why", "1.5")
     graded = grade(course.zip, uploads, out=out)
     assert (graded.rows["ada"]["total"], graded.rows["ada"]["possible"]) == ("11", "11.5")
-    assert "Why does it rain?\n\nada" in graded.page("ada")
+    assert "<p>Why does it rain?</p>\n<p>ada</p>" in graded.page("ada")
 
 
 @pytest.mark.parametrize(

@@ -195,6 +195,7 @@ class Standings:
             total=total,
             upload=inputs.upload.digest if inputs.upload else "",
             file=grade.file,
+            source=inputs.upload.source if inputs.upload and flags else "",
             late=inputs.timing.late,
             submitted=inputs.timing.submitted,
             days_late=inputs.timing.lateness.days,
@@ -254,8 +255,6 @@ def _flags(inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override]) ->
     limits = [name for name, q in grade.questions.items() if q.limit_hit and q.override is None]
     if limits or grade.status == "grader_error" or (grade.needs_a_person and not is_settled):
         yield from grade.notes
-        if inputs.upload and grade.status != "graded":
-            yield f"The upload is {inputs.upload.source}"
     if limits:
         yield f"Hit a limit or crashed in {', '.join(limits)}."
     for override in set_aside:

@@ -23,6 +23,8 @@ class Summary:
     total: float | None
     upload: str = ""
     file: str = ""
+    source: str = ""
+    """The path of the upload, where a person should look at it."""
     late: str = ""
     submitted: str = ""
     days_late: int = 0
