@@ -160,13 +160,19 @@ for basis in (gaussian, sigmoid):
 gaussian.visible("near and far", x=[-40, 0.3, 2.5, 900], centers=[0.5, -1], s=0.7)
 gaussian.hidden("from near to very far", at_distances([0.5, -3.5, 4.5, -5.5, 6.3, 50, -1e10]))
 gaussian.hidden("only the tails", at_distances([8.0, -8.2, 8.5, -9.0]))
-gaussian.hidden("as many points as centres, in tiny units", gaussian.rescaled("as many points as centres", x=1e-10, centers=1e-10, s=1e-10))
+gaussian.hidden(
+    "as many points as centres, in tiny units",
+    gaussian.rescaled("as many points as centres", x=1e-10, centers=1e-10, s=1e-10),
+)
 
 sigmoid.visible("far from the centres", x=[-2000, 0.3, 2000], centers=[0.5, -1], s=0.7)
 sigmoid.hidden("from near to far", at_distances([0.5, -8, 12, -17, 21, -40, 100, -720, 720, 1e4]))
 sigmoid.hidden("extremely far", at_distances([1e20, -1e10, 1.0, -1e200, 1e200]))
 sigmoid.hidden("only the left tail", at_distances([-9.0, -9.5, -10.0, -10.5, -11.0, -12.0]))
-sigmoid.hidden("as many points as centres, in tiny units", sigmoid.rescaled("as many points as centres", x=1e-10, centers=1e-10, s=1e-10))
+sigmoid.hidden(
+    "as many points as centres, in tiny units",
+    sigmoid.rescaled("as many points as centres", x=1e-10, centers=1e-10, s=1e-10),
+)
 
 
 fourier = assignment.question("fourier_basis", points=5)

@@ -193,7 +193,10 @@ update.hidden(
 update.hidden("all columns scaled by 1e10", step(8, 4, j=2, pull=-3, phi_scale=1e10))
 update.hidden("targets scaled by 1e10", step(8, 4, j=0, pull=2, t_scale=1e10))
 update.hidden("everything scaled by 1e-10", step(8, 4, 3, -2, phi_scale=1e-10, t_scale=1e-10))
-update.hidden("a negative result, in tiny units", update.rescaled("a negative result", Phi=1e-10, t=1e-10, lam=1e-20))
+update.hidden(
+    "a negative result, in tiny units",
+    update.rescaled("a negative result", Phi=1e-10, t=1e-10, lam=1e-20),
+)
 
 assignment.choice("concept_units", points=2, options="abc")
 
@@ -381,7 +384,10 @@ solver.hidden(
 ).within(1e-6)
 solver.hidden("everything scaled by 1e-10", planted(8, [1, 0, -2], scale=1e-10))
 solver.hidden("everything scaled by 1e10", planted(8, [0, -1, 2], scale=1e10))
-solver.hidden("two of four weights active, in tiny units", solver.rescaled("two of four weights active", Phi=1e-10, t=1e-10, lam=1e-20))
+solver.hidden(
+    "two of four weights active, in tiny units",
+    solver.rescaled("two of four weights active", Phi=1e-10, t=1e-10, lam=1e-20),
+)
 
 assignment.choice("concept_twins", points=2, options="abcd")
 

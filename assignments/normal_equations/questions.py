@@ -97,7 +97,9 @@ gradient.hidden("tiny Phi, huge weights", problem(8, 3, phi_scale=1e-10))
 gradient.hidden("huge Phi, tiny weights", problem(8, 3, phi_scale=1e10))
 gradient.hidden("tiny Phi and targets", problem(8, 3, phi_scale=1e-10, t_scale=1e-10))
 gradient.hidden("huge targets and weights", problem(8, 3, t_scale=1e10))
-gradient.hidden("no column of ones, in tiny units", gradient.rescaled("no column of ones", w=1e-10, t=1e-10))
+gradient.hidden(
+    "no column of ones, in tiny units", gradient.rescaled("no column of ones", w=1e-10, t=1e-10)
+)
 
 system = assignment.question("normal_system", points=6, kind=Tuple(("A", "b")))
 system.visible("three points, by hand", LINE)
@@ -156,7 +158,9 @@ qr.hidden("a noisy cubic, in tiny units", qr.rescaled("a noisy cubic", Phi=1e-10
 qr.hidden("many columns in tiny units", problem(50, 40, phi_scale=1e-10))
 
 # Either part can vanish by cancellation, so both are judged against the size of the targets.
-projection = assignment.question("project", points=6, kind=Tuple(("y", "e")), uses=["solve_normal_equations", "solve_qr"])
+projection = assignment.question(
+    "project", points=6, kind=Tuple(("y", "e")), uses=["solve_normal_equations", "solve_qr"]
+)
 projection.visible("three points, by hand", LINE).scale(3.0)
 projection.visible("a square Phi leaves no residual", SQUARE).scale(4.0)
 projection.visible("no column of ones", problem(6, 3)).scale(1.0)
@@ -173,7 +177,9 @@ at_the_limit = projection.hidden("condition number 1e4", problem(20, 3, NORMAL_L
 at_the_limit.scale(1.0).within(ROOM_FOR_INV)
 for name, size in {"tiny Phi, huge targets": 1e10, "huge Phi, tiny targets": 1e-10}.items():
     projection.hidden(name, problem(8, 3, phi_scale=1 / size, t_scale=size)).scale(size)
-projection.hidden("no column of ones, in tiny units", projection.rescaled("no column of ones", Phi=1e-10)).scale(1.0)
+projection.hidden(
+    "no column of ones, in tiny units", projection.rescaled("no column of ones", Phi=1e-10)
+).scale(1.0)
 projection.hidden("many columns in tiny units", problem(40, 20, phi_scale=1e-10)).scale(1.0)
 
 assignment.choice("concept_units", points=2, options="abcd")

@@ -125,7 +125,10 @@ r_squared.hidden(
 )
 r_squared.hidden("constant targets, another constant predicted", t=[2] * 4, y=[3] * 4)
 r_squared.hidden("constant targets, misses that cancel", t=[8] * 4, y=[6, 10, 10, 6])
-r_squared.hidden("worse than the mean, in tiny units", r_squared.rescaled("worse than the mean", t=1e-10, y=1e-10))
+r_squared.hidden(
+    "worse than the mean, in tiny units",
+    r_squared.rescaled("worse than the mean", t=1e-10, y=1e-10),
+)
 
 assignment.number("concept_constant", points=1, within=0.01)
 
@@ -172,7 +175,10 @@ spread.hidden("tiny units", fan(16, t_scale=1e-10, y_scale=1e-10), groups=2)
 spread.hidden("huge units", fan(16, t_scale=1e10, y_scale=1e10), groups=4)
 spread.hidden("tiny predictions of ordinary targets", fan(20, y_scale=1e-10))
 spread.hidden("predictions far from zero", fan(30, start=1e7), groups=7)
-spread.hidden("two observations to spare, in tiny units", spread.rescaled("two observations to spare", t=1e-10, y=1e-10))
+spread.hidden(
+    "two observations to spare, in tiny units",
+    spread.rescaled("two observations to spare", t=1e-10, y=1e-10),
+)
 
 
 @draws

@@ -174,7 +174,10 @@ rank.hidden("singular without a small pivot", chain(8))
 rank.hidden("values on both sides of rtol", spectrum(30, 5, [1e-3, 1e-4, 1.2e-8, 8e-11]), rtol=1e-6)
 rank.hidden("an rtol below the default", twins(500, BELOW), rtol=5e-16)
 rank.hidden("an integer rtol above one", independent(5, 3), rtol=20)
-rank.hidden("the example by hand, in tiny units", rank.rescaled("by hand: an intercept and two indicators", Phi=TINY))
+rank.hidden(
+    "the example by hand, in tiny units",
+    rank.rescaled("by hand: an intercept and two indicators", Phi=TINY),
+)
 
 deficient = assignment.question("is_rank_deficient", points=4)
 deficient.visible("by hand: an intercept and two indicators", Phi=TRAP)
@@ -200,7 +203,10 @@ deficient.hidden("one negligible column", uneven(16, [1, 1e-18, 1]))
 deficient.hidden("columns of very different sizes", uneven(16, [1e5, 1e-5, 1]))
 deficient.hidden("a large offset", offset(15, 1e8))
 deficient.hidden("singular without a small pivot", chain(8))
-deficient.hidden("independent columns again, in tiny units", deficient.rescaled("tall, with independent columns", Phi=TINY))
+deficient.hidden(
+    "independent columns again, in tiny units",
+    deficient.rescaled("tall, with independent columns", Phi=TINY),
+)
 
 condition = assignment.question("gram_condition_number", points=5, accuracy=1e-3)
 condition.visible("by hand: singular values 3 and 2", Phi=[[3, 0], [0, 2], [0, 0]])
@@ -220,7 +226,10 @@ condition.hidden("dependent columns in huge units", dependent(20, "nnnnsn", scal
 condition.hidden("very tall, just below the threshold", twins(500, BELOW))
 condition.hidden("columns of very different sizes", uneven(16, [1e3, 1e-3, 1]))
 condition.hidden("a large offset", offset(15, 1e8))
-condition.hidden("the example by hand, in tiny units", condition.rescaled("by hand: singular values 3 and 2", Phi=TINY))
+condition.hidden(
+    "the example by hand, in tiny units",
+    condition.rescaled("by hand: singular values 3 and 2", Phi=TINY),
+)
 
 null = assignment.question("null_space", points=7, kind=Basis())
 null.visible("by hand: an intercept and two indicators", Phi=TRAP)
@@ -241,7 +250,10 @@ null.hidden("square and tiny, just above the threshold", BARELY_INVERTIBLE)
 null.hidden("very tall, just below the threshold", twins(500, BELOW))
 null.hidden("very wide, just below the threshold", twins(60, BELOW, wide=True))
 null.hidden("one negligible column", uneven(16, [1, 1e-18, 0.1]))
-null.hidden("the example by hand, in tiny units", null.rescaled("by hand: an intercept and two indicators", Phi=TINY))
+null.hidden(
+    "the example by hand, in tiny units",
+    null.rescaled("by hand: an intercept and two indicators", Phi=TINY),
+)
 
 redundant = assignment.question("redundant_columns", points=6)
 redundant.visible("by hand: an intercept and two indicators", Phi=TRAP)
@@ -264,7 +276,10 @@ redundant.hidden("a column with a remainder that adds no rank", two_near_misses(
 redundant.hidden("small, just above the threshold", twins(3, MARGIN))
 redundant.hidden("square and tiny, just above the threshold", BARELY_INVERTIBLE)
 redundant.hidden("very tall, just below the threshold", twins(500, BELOW))
-redundant.hidden("the example by hand, in tiny units", redundant.rescaled("by hand: an intercept and two indicators", Phi=TINY))
+redundant.hidden(
+    "the example by hand, in tiny units",
+    redundant.rescaled("by hand: an intercept and two indicators", Phi=TINY),
+)
 
 shortest = assignment.question(
     "min_norm_solution", points=7, bans=("lstsq", "pinv"), accuracy=1e-3, norm="euclidean"
@@ -289,7 +304,10 @@ shortest.hidden("weak and null directions, tiny units", dependent(20, "nnnsnc", 
 shortest.hidden("very tall, just below the threshold", twins(500, BELOW))
 shortest.hidden("very wide, just below the threshold", twins(120, BELOW, wide=True))
 shortest.hidden("one negligible column", uneven(16, [1, 1e-18, 0.1]))
-shortest.hidden("the example by hand, in tiny units", shortest.rescaled("by hand: an intercept and two indicators", Phi=TINY))
+shortest.hidden(
+    "the example by hand, in tiny units",
+    shortest.rescaled("by hand: an intercept and two indicators", Phi=TINY),
+)
 
 assignment.number("concept_two_factors", points=1, within=0.25)
 assignment.choice("concept_change_of_units", points=1, options="abcd")

@@ -92,7 +92,10 @@ standardize.hidden("values near 1e-10, close together", split(9, 4, 3, unit=1e-1
 standardize.hidden("huge values", split(10, 4, 3, unit=1e10))
 standardize.hidden("columns from 1e-10 to 1e10", split(12, 5, 4, unit=[1e-10, 1, 1e10, -1e-10]))
 standardize.hidden("means far larger than the spread", split(12, 5, 3, offset=1e4))
-standardize.hidden("columns in different units, in tiny units", standardize.rescaled("columns in different units", train=1e-10, test=1e-10))
+standardize.hidden(
+    "columns in different units, in tiny units",
+    standardize.rescaled("columns in different units", train=1e-10, test=1e-10),
+)
 
 
 # ridge and ridge_path
@@ -160,7 +163,9 @@ ridge.hidden("tiny data, no penalty", problem(8, 3, phi_unit=1e-10, t_unit=1e-10
 ridge.hidden("huge features and a huge penalty", problem(5, 7, phi_unit=1e10), lam=3e20)
 ridge.hidden("tiny targets", problem(11, 3, t_unit=1e-10), lam=1.5)
 ridge.hidden("huge targets", problem(6, 6, t_unit=1e10), lam=0.2)
-ridge.hidden("a square matrix, in tiny units", ridge.rescaled("a square matrix", Phi=1e-10, lam=1e-20))
+ridge.hidden(
+    "a square matrix, in tiny units", ridge.rescaled("a square matrix", Phi=1e-10, lam=1e-20)
+)
 ridge.hidden("twenty columns", problem(30, 20), lam=0.5)
 ridge.hidden("twenty columns in tiny units", ridge.rescaled("twenty columns", Phi=1e-10, lam=1e-20))
 
@@ -181,9 +186,14 @@ path.hidden("ill-conditioned", ill_conditioned(14, 5), lambdas=[1e-7, 0, 2e-8])
 path.hidden("tiny features", problem(10, 4, phi_unit=1e-10), lambdas=[3e-20, 0, 5e-21])
 path.hidden("huge features", problem(10, 4, phi_unit=1e10), lambdas=[2e19, 6e20, 1e20])
 path.hidden("tiny targets", problem(8, 2, t_unit=1e-10), lambdas=[3, 0.1, 0.8])
-path.hidden("penalties in no order, in tiny units", path.rescaled("penalties in no order", Phi=1e-10, lambdas=1e-20))
+path.hidden(
+    "penalties in no order, in tiny units",
+    path.rescaled("penalties in no order", Phi=1e-10, lambdas=1e-20),
+)
 path.hidden("twenty columns", problem(30, 20), lambdas=[0.5, 2])
-path.hidden("twenty columns in tiny units", path.rescaled("twenty columns", Phi=1e-10, lambdas=1e-20))
+path.hidden(
+    "twenty columns in tiny units", path.rescaled("twenty columns", Phi=1e-10, lambdas=1e-20)
+)
 
 
 # RidgeRegression and LeastSquaresRegression

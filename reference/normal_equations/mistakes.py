@@ -301,9 +301,9 @@ def solves_with_a_tiny_safeguard(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
 
 @mistake("solve_qr", worth=0.25)
 def squares_the_condition_number(Phi: np.ndarray, t: np.ndarray) -> np.ndarray:
-    """Your weights lose their digits where Φ is ill conditioned. Forming ΦᵀΦ or RᵀR squares the condition
-    number. Gram–Schmidt, float32 or a cut-off on small singular values can lose as many digits.
-    Does your route use one of these?"""
+    """Your weights lose their digits where Φ is ill conditioned. Forming ΦᵀΦ or RᵀR squares the
+    condition number. Gram–Schmidt, float32 or a cut-off on small singular values can lose as many
+    digits. Does your route use one of these?"""
     return np.linalg.solve(Phi.T @ Phi, Phi.T @ t)
 
 

@@ -187,7 +187,10 @@ def show_errors(standardize: Answer, ridge_path: Answer) -> None:
     x, t = _training()
     path = np.asarray(ridge_path(_features(standardize, x), t, LAMBDAS.copy()))
     _, ax = plt.subplots(layout="constrained")
-    for (inputs, targets), style, label in (((x, t), "-", "training"), (_validation(), "--", "validation")):
+    for (inputs, targets), style, label in (
+        ((x, t), "-", "training"),
+        (_validation(), "--", "validation"),
+    ):
         predictions = path @ _features(standardize, inputs).T + t.mean()
         ax.loglog(LAMBDAS, [_miss(targets, y) for y in predictions], style, label=label)
     ax.axhline(NOISE**2, color=GREY, linestyle=":", label="variance of the noise")
