@@ -60,7 +60,8 @@ def run_cells(frozen: FrozenAssignment, notebook: Path) -> dict[str, Any]:
     cells = read_notebook(notebook.read_bytes()).graded_cells(frozen.skipped_cells)
     namespace: dict[str, Any] = {"_ih": [cell.source for cell in cells]}
     for cell in cells:
-        exec(cell.source.replace("grader = Grader()", ""), namespace)
+        with contextlib.suppress(Exception):  # it may use an answer that is still a stub
+            exec(cell.source.replace("grader = Grader()", ""), namespace)
     return namespace
 
 

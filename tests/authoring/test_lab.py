@@ -9,6 +9,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from support import Kit, files_in_the_docs, fitgrade, grade, read_csv, write_files
 
 from fitgrade.release.bundle.solution import with_writings
+from fitgrade.runtime.judging.writings import writings_in
+from fitgrade.runtime.source.notebooks import read_notebook
 
 FULL = {"weighed": 2, "mean_mass": 2, "split": 2, "resampled_mean": 1}
 TYPED_IN = 'mean_mass = pd.Series({"finch": 71.75 / 3, "robin": 52.75 / 3, "wren": 10.125})'
@@ -148,3 +150,15 @@ def test_students_get_no_key_judge_or_redrawn_data(course):
     for secret in ("Use each row once", "more finches", "'robin'", "c3BlY2llcyxzaXRl"):
         assert secret in kept
         assert secret not in given
+
+
+def test_a_figure_in_a_written_answer_is_kept(course):
+    lab, figure = Kit("birds", course), {"image/png": "QUJD", "text/html": "<b>Not kept</b>"}
+    drawing = new_code_cell(
+        "birds.plot()", outputs=[nbformat.v4.new_output("display_data", figure)]
+    )
+    saved = rewritten(lab.notebook(), lambda prompt: [new_markdown_cell(prompt), drawing])
+    notebook = read_notebook(nbformat.writes(saved).encode())
+    writing = writings_in(notebook, lab.frozen)["which_site"]
+    assert writing.pictures == ("data:image/png;base64,QUJD",)
+    assert "Not kept" not in repr(notebook.saved_cells)

@@ -141,7 +141,7 @@ def read_reply(line: bytes, limit: ReplyLimit) -> Reply:
         reply: Reply = _READERS[sort](content)
     except (
         AttributeError,
-        KeyError,
+        LookupError,
         OverflowError,
         RecursionError,
         TypeError,

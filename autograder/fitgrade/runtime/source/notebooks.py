@@ -9,6 +9,7 @@ from typing import Any
 
 from fitgrade.runtime.errors import Unreadable
 from fitgrade.runtime.source.cells import Cell, fingerprint
+from fitgrade.runtime.source.written import PICTURE_TYPES
 
 MAX_NOTEBOOK_BYTES = 70 << 20
 """Text with one emoji in it takes four times its size in memory, and Gradescope gives 768 MB."""
@@ -38,7 +39,7 @@ class Notebook:
     check_outputs: tuple[str, ...] = ()
     """What the cells that call `grader` last showed, in the order that they were run."""
     saved_cells: list[Any] = field(default_factory=list, compare=False, repr=False)
-    """Every cell as the file has it, in order."""
+    """Every cell as the file has it, in order. Of its outputs, only pictures are kept."""
 
     def misplaced(self, name: str) -> str:
         """Where an answer was typed into a Markdown cell, a sentence that says so."""
@@ -107,8 +108,18 @@ def _from_json(notebook: Any) -> Notebook:
         str(ours.get("assignment") or (metadata.get("otter") or {}).get("assignment_name") or ""),
         str(ours.get("release", "")),
         *_traces_of_running(metadata, checks),
-        cells,
+        list(map(_with_only_pictures, cells)),
     )
+
+
+def _with_only_pictures(cell: dict[str, Any]) -> dict[str, Any]:
+    """A cell without the outputs that nothing shows, which may take most of a grader's memory."""
+    try:
+        bundles = (output.get("data", {}) for output in cell.get("outputs", []))
+        kept = [{sort: data[sort] for sort in PICTURE_TYPES if sort in data} for data in bundles]
+    except (AttributeError, TypeError):
+        kept = []
+    return cell | {"outputs": [{"data": data} for data in kept if data]}
 
 
 def _traces_of_running(metadata: Any, checks: list[Any]) -> tuple[str, tuple[str, ...]]:

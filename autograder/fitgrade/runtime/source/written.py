@@ -12,6 +12,7 @@ from fitgrade.runtime.source.cells import fingerprint
 PLACEHOLDER = "*Write your answer here.*"
 ANSWER_CELL = "answer-"
 """Starts the id of the cell that is released for an answer."""
+PICTURE_TYPES = ("image/png", "image/jpeg")
 MAX_PICTURES, MAX_PICTURE_CHARACTERS = 6, 3_000_000
 _MOST_LINES_ALIGNED = 5_000
 _REWORDED = 0.7
@@ -123,7 +124,7 @@ def pictures_of(cell: Any) -> Iterator[str]:
     try:
         bundles = [output.get("data", {}) for output in cell.get("outputs", [])]
         for bundle in (*bundles, *cell.get("attachments", {}).values()):
-            for sort in ("image/png", "image/jpeg"):
+            for sort in PICTURE_TYPES:
                 data = "".join("".join(bundle.get(sort, "")).split())
                 if len(data) <= MAX_PICTURE_CHARACTERS and _BASE64.fullmatch(data):
                     yield f"data:{sort};base64,{data}"
