@@ -12,6 +12,7 @@ from statistics import median_low
 from typing import Any
 
 from fitgrade.authoring.course import course_folders
+from fitgrade.cli.parallel import cores
 from fitgrade.cli.terminal import console, say
 from fitgrade.outputs import STATE_FOLDER
 from fitgrade.runtime.errors import FitgradeError
@@ -53,7 +54,7 @@ def grade_class(zip_path: Path, out: Path, options: Options, **arrivals: Any) ->
                 *course_folders(),
             ]
             return stack.enter_context(
-                Sandbox(options.jobs or _cores(), secrets, options.confined, python=python)
+                Sandbox(options.jobs or cores(), secrets, options.confined, python=python)
             )
 
         if not options.scheduler and not (out / STATE_FOLDER).exists():
@@ -73,10 +74,6 @@ def _mention_manual_questions(notebooks: list[str], given: int) -> None:
             "each its points, in the notebook's order, with --manual NAME=POINTS.",
             "yellow",
         )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _grade(

@@ -1,14 +1,16 @@
 """The `verify` and `release` commands."""
 
 import math
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from rich import box
 from rich.table import Table
 
-from fitgrade.authoring.course import AuthoredAssignment, Course
+from fitgrade.authoring.course import Course
+from fitgrade.cli.parallel import for_each
 from fitgrade.cli.terminal import console, say
 from fitgrade.grading.policy import read_policy
 from fitgrade.outputs import OutputFolder
@@ -23,21 +25,27 @@ _LEGEND = (
 )
 
 
-def verify_course(
-    course: Course, ids: Sequence[str], seed: int | None
-) -> list[tuple[AuthoredAssignment, Verification]]:
+@dataclass
+class _Prepared:
+    """What became of one assignment, as plain data that can leave the process that made it."""
+
+    id: str
+    version: str
+    rows: Sequence[QuestionSummary]
+    warnings: Sequence[str]
+    errors: Sequence[str]
+    files: dict[str, bytes] = field(default_factory=dict)
+    refusal: str = ""
+    """Why the files may not be written, although the tests were verified."""
+
+    @classmethod
+    def of(cls, found: Verification) -> "_Prepared":
+        return cls(found.frozen.id, found.frozen.release, found.rows, found.warnings, found.errors)
+
+
+def verify_course(course: Course, ids: Sequence[str], seed: int | None) -> None:
     """Verify these assignments, or all, and print the results. Any error is a refusal."""
-    verified = []
-    for id in course.select(ids):
-        authored = course.load(id)
-        verification = verify(authored, course.seed if seed is None else seed)
-        _report(verification)
-        verified.append((authored, verification))
-    say(_LEGEND, "dim")
-    refused = [authored.id for authored, verification in verified if verification.errors]
-    if refused:
-        raise FitgradeError(f"The tests of {', '.join(refused)} are weak or unfair: see above.")
-    return verified
+    _report_all(for_each(partial(_verify, course, seed), course.select(ids)))
 
 
 def release_course(
@@ -47,37 +55,56 @@ def release_course(
     seed: int | None,
     policy: Path | None = None,
     git: Path | None = None,
-) -> list[tuple[AuthoredAssignment, Verification]]:
+) -> None:
     """Verify these assignments, or all, and write their files into `out`."""
-    from fitgrade.release.bundle.assemble import release_files
-    from fitgrade.release.bundle.kernel import Kernel
-    from fitgrade.release.rehearsal import rehearsal_sandbox, rehearse
-
     rules = policy.read_bytes() if policy else b""
     read_policy(rules, str(policy))  # a mistake in it must show now, and not on Gradescope
     if git:
         refuse_to_publish_secrets(git, course.root / "reference", out)
-    with ExitStack() as kernels:
-        # Each solution's kernel starts a step ahead of its use.
-        spare = kernels.enter_context(Kernel())
-        verified = verify_course(course, ids, seed)
-        for number, (authored, verification) in enumerate(verified, 1):
-            with spare as kernel, rehearsal_sandbox() as sandbox:
-                if number < len(verified):
-                    spare = kernels.enter_context(Kernel())
-                files = release_files(authored, verification.frozen, kernel, rules)
-                content = files[f"instructor/{authored.id}/autograder.zip"]
+    for made in _report_all(for_each(partial(_release, course, seed, rules), course.select(ids))):
+        if made.refusal:
+            raise FitgradeError(made.refusal)
+        _write(made.id, made.files, out)
+        if git and commit_release(git, made.id, made.version, made.files):
+            say(f"Committed version {made.version} of {made.id} in {git}. Push it to publish it.")
+
+
+def _verify(course: Course, seed: int | None, id: str) -> _Prepared:
+    return _Prepared.of(verify(course.load(id), course.seed if seed is None else seed))
+
+
+def _release(course: Course, seed: int | None, policy: bytes, id: str) -> _Prepared:
+    from fitgrade.release.bundle.assemble import release_files
+    from fitgrade.release.bundle.kernel import Kernel
+    from fitgrade.release.rehearsal import rehearsal_sandbox, rehearse
+
+    with Kernel() as kernel:  # it starts up while the tests are verified
+        authored = course.load(id)
+        verification = verify(authored, course.seed if seed is None else seed)
+        made = _Prepared.of(verification)
+        if made.errors:
+            return made
+        try:
+            with rehearsal_sandbox() as sandbox:
+                made.files = release_files(authored, verification.frozen, kernel, policy)
+                content = made.files[f"instructor/{id}/autograder.zip"]
                 if errors := list(rehearse(authored, content, sandbox)):
-                    raise FitgradeError(
-                        "\n".join([*errors, f"Nothing was written for {authored.id}."])
-                    )
-            _write(authored.id, files, out)
-            version = verification.frozen.release
-            if git and commit_release(git, authored.id, version, files):
-                say(
-                    f"Committed version {version} of {authored.id} in {git}. Push it to publish it."
-                )
-    return verified
+                    made.refusal = "\n".join([*errors, f"Nothing was written for {id}."])
+        except FitgradeError as error:
+            made.refusal = str(error)
+    return made
+
+
+def _report_all(results: Iterable[_Prepared]) -> list[_Prepared]:
+    """Print each result as it comes, and refuse all of them if one has an error."""
+    reported = []
+    for made in results:
+        _report(made)
+        reported.append(made)
+    say(_LEGEND, "dim")
+    if refused := [made.id for made in reported if made.errors]:
+        raise FitgradeError(f"The tests of {', '.join(refused)} are weak or unfair: see above.")
+    return reported
 
 
 def _write(id: str, files: dict[str, bytes], out: Path) -> None:
@@ -90,19 +117,17 @@ def _write(id: str, files: dict[str, bytes], out: Path) -> None:
     say(f"Publish {out}/student/{id}.zip and grade with {out}/instructor/{id}/autograder.zip")
 
 
-def _report(verification: Verification) -> None:
-    table = Table(
-        verification.frozen.id, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
-    )
+def _report(made: _Prepared) -> None:
+    table = Table(made.id, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.columns[0].no_wrap = True
     for heading in _HEADINGS:
         table.add_column(heading, justify="right", no_wrap=True)
-    for row in verification.rows:
+    for row in made.rows:
         table.add_row(*_cells(row))
     console().print(table)
-    for warning in verification.warnings:
+    for warning in made.warnings:
         say(f"warning: {warning}", "yellow")
-    for error in verification.errors:
+    for error in made.errors:
         say(f"error: {error}", "red")
 
 

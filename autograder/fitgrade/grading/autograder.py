@@ -17,6 +17,7 @@ from fitgrade.runtime.execution.otter_classes import LOAD_TEST_CLASSES
 from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
 from fitgrade.runtime.judging.otter_files import load_tests
 from fitgrade.sandbox.libraries import first_uses
+from fitgrade.sandbox.practice import PublicOutline
 from fitgrade.sandbox.sandbox import Sandbox
 from fitgrade.sandbox.self_check import confirm_confinement, confirm_libraries
 
@@ -51,7 +52,10 @@ class Autograder:
             warnings = self.environment.check(python.installed(), used, python.executable)
             warm = first_uses({module.partition(".")[0] for module in used} & {"pandas", "scipy"})
             imports = [*(f"import {module}" for module in used), *warm.values(), LOAD_TEST_CLASSES]
-        sandbox.publish(self.public, [*uses.values(), *imports], is_writable=bool(self.environment))
+        outline = PublicOutline.of(self.assignment)
+        sandbox.publish(
+            self.public, [*uses.values(), *imports], outline, is_writable=bool(self.environment)
+        )
         confirm_confinement(sandbox)
         confirm_libraries(sandbox, uses, self.assignment.settings.limits)
         return warnings

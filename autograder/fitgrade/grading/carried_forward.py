@@ -11,7 +11,7 @@ from functools import cache
 from fitgrade.grading.autograder import Autograder
 from fitgrade.runtime.execution.supervisor import Plan, ReplayResult
 from fitgrade.runtime.frozen import Question
-from fitgrade.runtime.judging.attempt import Attempt
+from fitgrade.runtime.judging.attempt import Attempt, Verdicts
 
 Run = Callable[[Plan], ReplayResult]
 
@@ -25,7 +25,7 @@ class SecondAttempt:
 
 
 def observe_with_second_attempts(
-    autograder: Autograder, run: Run, stop_at: float
+    autograder: Autograder, run: Run, stop_at: float, verdicts: Verdicts
 ) -> tuple[ReplayResult, dict[str, SecondAttempt]]:
     """What a notebook does by itself, and a second attempt at each question that needs one."""
     assignment = autograder.assignment
@@ -35,7 +35,7 @@ def observe_with_second_attempts(
 
     def wait_for_the_second(visible: ReplayResult) -> set[str]:
         # On a wrong helper a solver may never converge, so its hidden cases wait until needed.
-        attempt = Attempt.of_replay(assignment, visible)
+        attempt = Attempt.of_replay(assignment, visible, verdicts=verdicts)
         put_off.update(
             name
             for name, question in assignment.questions.items()
@@ -46,7 +46,7 @@ def observe_with_second_attempts(
         return put_off
 
     own = run(Plan(stop_at, put_off=wait_for_the_second))
-    first = Attempt.of_replay(assignment, own)
+    first = Attempt.of_replay(assignment, own, verdicts=verdicts)
     failing = [q for q in assignment.questions.values() if first.failures(q, q.cases)]
 
     @cache
@@ -55,8 +55,19 @@ def observe_with_second_attempts(
             q.name for q in failing if {*replaced} <= {*q.builds_on} & {*first.analysis(q).calls}
         ]
         models = {name: autograder.model_answers[name] for name in replaced}
-        plan = Plan(stop_at, questions, models, own.skipped, extent=own.extent)
-        return Attempt.of_replay(assignment, run(plan))
+        judged: Verdicts = {}
+
+        def is_in_vain(name: str, so_far: ReplayResult) -> bool:
+            attempt = Attempt.of_replay(assignment, so_far, verdicts=judged)
+            return bool(still_failing(attempt, assignment.questions[name]) - {*replaced})
+
+        plan = Plan(
+            stop_at, questions, models, own.skipped, is_in_vain=is_in_vain, extent=own.extent
+        )
+        return Attempt.of_replay(assignment, run(plan), verdicts=judged)
+
+    def still_failing(attempt: Attempt, question: Question) -> set[str]:
+        return {q.name for q in _earlier_answers(first, question) if attempt.was_seen_to_fail(q)}
 
     second: dict[str, SecondAttempt] = {}
     broken: set[str] = set()
@@ -66,6 +77,8 @@ def observe_with_second_attempts(
         # A helper can pass its own cases, and yet lose digits that this question's hardest need.
         passes_some = len(first.failures(question, question.cases)) < len(question.cases)
         tried = replaced or (used if passes_some else ())
+        while tried and (more := still_failing(attempt_with(tried), question) - {*tried}):
+            tried = tuple(name for name in used if name in {*tried, *more})
         is_right = bool(tried) and not attempt_with(tried).failures(question, question.cases)
         if replaced or is_right:
             second[question.name] = SecondAttempt(attempt_with(tried), tried)

@@ -18,10 +18,10 @@ from fitgrade.grading.uploads import Upload
 from fitgrade.grading.work import StudentWork, find_work
 from fitgrade.runtime.diagnosis.diagnosis import Findings
 from fitgrade.runtime.errors import Unreadable
-from fitgrade.runtime.execution.supervisor import Plan, ReplayResult
+from fitgrade.runtime.execution.supervisor import Plan
 from fitgrade.runtime.feedback.content import advice, smallest_failure, visible_feedback
 from fitgrade.runtime.frozen import Question
-from fitgrade.runtime.judging.attempt import Attempt, OtterResult
+from fitgrade.runtime.judging.attempt import Attempt, OtterResult, Verdicts
 from fitgrade.runtime.judging.judge import JudgedCase
 from fitgrade.runtime.judging.writings import writings_in
 from fitgrade.runtime.kinds.plots import Plot
@@ -57,8 +57,10 @@ def grade_upload(
             replayed = slot.run(autograder.job, cells_for_otter(work), files, Plan(stop_at))
             return otter_grade(assignment, autograder.tests, work, replayed, show_hidden)
         run = partial(slot.run, autograder.job, work.cells, work.companions)
-        replayed, second = observe_with_second_attempts(autograder, run, stop_at)
-        return _judge(autograder, work, replayed, second, show_hidden)
+        verdicts: Verdicts = {}
+        replayed, second = observe_with_second_attempts(autograder, run, stop_at, verdicts)
+        attempt = Attempt.of_replay(assignment, replayed, work.notebook, verdicts)
+        return _judge(autograder, work, attempt, replayed.notes, second, show_hidden)
     except Unreadable as cause:
         return unreadable(cause)
     except Exception as error:
@@ -68,11 +70,11 @@ def grade_upload(
 def _judge(
     autograder: Autograder,
     work: StudentWork,
-    replayed: ReplayResult,
+    attempt: Attempt,
+    cell_notes: list[str],
     second: dict[str, SecondAttempt],
     show_hidden: bool,
 ) -> Grade:
-    attempt = Attempt.of_replay(autograder.assignment, replayed, work.notebook)
     questions = {
         name: _question_grade(
             attempt, question, second.get(name), autograder.tests[name], work, show_hidden
@@ -82,7 +84,7 @@ def _judge(
     gaps = list(broken_promise(work.promise, [grade.visible for grade in questions.values()]))
     notes = (
         *work.notes,
-        *replayed.notes,
+        *cell_notes,
         *gaps,
         *other_release(work.promise, autograder.assignment),
     )

@@ -8,12 +8,14 @@ import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.local_worker import WORKER_ENVIRONMENT, write_files
 from fitgrade.sandbox.interpreter import Interpreter
 from fitgrade.sandbox.policy import ConfinementMode, available_mode, build_jail, without
+from fitgrade.sandbox.practice import PublicOutline
 from fitgrade.sandbox.scratch import remove_tree
 from fitgrade.sandbox.shortages import require_temporary_space
 from fitgrade.sandbox.slots import ForkedSlot, FreshSlot, PublicFiles, WorkerSlot
@@ -123,7 +125,11 @@ class Sandbox(ExitStack):
             self._orders.write(json.dumps(message).encode() + b"\n")
 
     def publish(
-        self, files: Mapping[str, bytes], library_imports: Sequence[str], is_writable: bool = False
+        self,
+        files: Mapping[str, bytes],
+        library_imports: Sequence[str],
+        outline: PublicOutline,
+        is_writable: bool = False,
     ) -> None:
         """Give the warm parent what is public of an assignment. It forks no worker before this.
 
@@ -132,7 +138,7 @@ class Sandbox(ExitStack):
         if self.mode == "none":
             self._public.update(files)
             return
-        self._order(library_imports)
+        self._order([library_imports, asdict(outline)])
         self._orders.close()
         public = self.work / "public"
         public.mkdir()

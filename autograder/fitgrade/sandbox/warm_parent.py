@@ -4,7 +4,6 @@ It never opens the zip or a submission, and it has none of the grader's memory o
 """
 
 import gc
-import importlib
 import json
 import os
 import signal
@@ -23,31 +22,26 @@ from fitgrade.runtime.execution.ban_watch import MODULES
 from fitgrade.runtime.execution.local_worker import WORKER_ENVIRONMENT
 from fitgrade.runtime.execution.replies import Failed, encode_reply
 from fitgrade.runtime.execution.shell import Shell, start_shell
-from fitgrade.runtime.kinds.plots import Plot
+from fitgrade.runtime.loader import Loader
 from fitgrade.sandbox.confine import Confinement
+from fitgrade.sandbox.practice import PublicOutline, practise_on_stubs, practise_with_libraries
 from fitgrade.sandbox.scratch import remove_tree
 
-_PRELOADED = (
-    "copy",
-    "decimal",
-    "fractions",
-    "numpy.ma",
-    "numpy.polynomial",
-    "numpy.random",
-    "numpy.typing",
-    "statistics",
-)
 CHANNEL = 3
 
 
 def main() -> None:
     """Read the plan from standard input, warm up, and serve each slot from a process of its own."""
     plan = json.loads(sys.stdin.readline())
-    shell = _warm_up()
-    for statement in json.loads(sys.stdin.readline() or "[]"):
+    shell = start_shell()
+    practise_with_libraries(shell)
+    statements, outline = json.loads(sys.stdin.readline() or "[[], null]")
+    for statement in statements:
         with suppress(Exception):  # a worker runs it again, and reports the failure
             exec(statement, {})
     MODULES.build()
+    if outline:
+        practise_on_stubs(shell, Loader().load(PublicOutline, outline))
     confine = Confinement(plan["mode"], plan["trees"], plan["readable"], plan["jail"]).apply
     # A module found in a folder that workers cannot read would hide the one that they can.
     sys.path[:] = [p for p in sys.path if any(map(Path(p).is_relative_to, plan["trees"]))]
@@ -66,25 +60,6 @@ def main() -> None:
             os.wait()
         remove_tree(Path(plan["work"]))
     os._exit(0)
-
-
-def _warm_up() -> Shell:
-    shell = start_shell()
-    for module in _PRELOADED:
-        importlib.import_module(module)
-    import matplotlib.pyplot as plt
-
-    def draw() -> object:
-        axes = plt.subplots()[1]
-        axes.semilogx([1, 2], [1, 2], label="line")
-        axes.scatter([1], [1])
-        axes.axhline(0)
-        axes.legend()
-        return axes
-
-    Plot().observe(draw)
-    shell.transform_cell("%time 1")  # type: ignore[no-untyped-call]
-    return shell
 
 
 def _serve_slot(slot: socket.socket, shell: Shell, confine: Callable[[Path], None]) -> None:

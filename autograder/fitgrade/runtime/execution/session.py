@@ -8,9 +8,9 @@ import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Protocol
 
 from fitgrade.runtime.execution.job import Extent
@@ -82,10 +82,8 @@ class Session:
                     self._statements += enumerate(parse_cell(cell, self.shell.transform_cell))
                 except (MemoryError, RecursionError):  # the parser's words for too deep a nesting
                     self._unread.append(f"Code cell {cell.number} is nested too deeply to be read.")
-        given = [Statement(0, "<template>", node) for node in ast.parse(self._imports).body]
-        paths = (path for found in given for path in read_uses(found.node).imports.values())
-        allowed = {*libraries, *(path.partition(".")[0] for path in paths)}
-        self._gate = ImportGate(allowed, self.namespace, self._folder)
+        given, packages, _ = _read_imports(self._imports)
+        self._gate = ImportGate({*libraries, *packages}, self.namespace, self._folder)
         statements = [*given, *(statement for _, statement in self._statements)]
         if self.own_cells:
             answers = [s for s in statements if not is_untouched_stub(s.node, self._stubs)]
@@ -164,7 +162,7 @@ class Session:
 
     def _run_template_imports(self) -> dict[str, object]:
         given: dict[str, object] = {}
-        exec(f"{self._imports}\nfrom fitgrade.runtime import Grader\ngrader = Grader()", given)
+        exec(_read_imports(self._imports)[2], given)
         del given["__builtins__"]
         self.namespace.update(given)
         return given
@@ -235,6 +233,15 @@ class Session:
             current = self.namespace.setdefault(name, value)
             if isinstance(value, ModuleType) and not isinstance(current, ModuleType):
                 self.namespace[name] = value
+
+
+@cache
+def _read_imports(imports: str) -> tuple[list[Statement], set[str], CodeType]:
+    """The template's imports as statements, the packages that they name, and code to run them."""
+    given = [Statement(0, "<template>", node) for node in ast.parse(imports).body]
+    paths = (path for found in given for path in read_uses(found.node).imports.values())
+    code = f"{imports}\nfrom fitgrade.runtime import Grader\ngrader = Grader()"
+    return given, {path.partition(".")[0] for path in paths}, compile(code, "<string>", "exec")
 
 
 def _is_trivial(node: ast.stmt) -> bool:

@@ -97,6 +97,11 @@ class Plan:
     """The statements that an earlier run has already lost."""
     put_off: Callable[[ReplayResult], Collection[str]] = lambda result: ()
     """Given the visible results, the questions whose hidden cases are not wanted."""
+    is_in_vain: Callable[[str, ReplayResult], bool] | None = None
+    """With this, questions run one by one, and it may leave one out, given those before it.
+
+    Visible calls then follow hidden ones, so nothing that the worker says may be shown.
+    """
     has_visible: bool = False
     """Whether the visible cases were observed by an earlier run."""
     extent: Extent = "all"
@@ -142,6 +147,13 @@ class _Supervisor:
         visible, hidden, redrawn = self._job.batches
         if self._plan.is_redrawn:
             yield self._unseen(redrawn, ())
+            return
+        if self._plan.is_in_vain:
+            waiting = self._unseen(visible | hidden, ())
+            for name in self._job.assignment.questions:
+                calls = {key: call for key, call in waiting.items() if key[0] == name}
+                if calls and not self._plan.is_in_vain(name, self.result):
+                    yield calls
             return
         if not self._plan.has_visible:
             yield self._unseen(visible, ())

@@ -14,6 +14,9 @@ from fitgrade.runtime.source.notebooks import Notebook
 
 _NOT_RUN = Observation(fault=Fault.NOT_STARTED)
 
+Verdicts = dict[tuple[str, str], JudgedCase]
+"""By question and case. Attempts that share one judge each observation only once."""
+
 
 @dataclass(frozen=True)
 class OtterResult:
@@ -36,15 +39,20 @@ class Attempt:
         assignment: FrozenAssignment,
         observe: Callable[[Question, Case], Observation],
         analyse: Callable[[Question], SourceAnalysis],
+        verdicts: Verdicts | None = None,
     ) -> None:
-        self.assignment = assignment
+        self.assignment, self._verdicts = assignment, {} if verdicts is None else verdicts
         self._observe, self._analyse = observe, analyse
-        self._judged: dict[tuple[str, str], JudgedCase] = {}
+        self._judged: Verdicts = {}
         self._analyses: dict[str, SourceAnalysis] = {}
 
     @classmethod
     def of_replay(
-        cls, assignment: FrozenAssignment, replayed: ReplayResult, notebook: Notebook | None = None
+        cls,
+        assignment: FrozenAssignment,
+        replayed: ReplayResult,
+        notebook: Notebook | None = None,
+        verdicts: Verdicts | None = None,
     ) -> "Attempt":
         """The attempt that workers have already observed. The notebook may explain a gap in it."""
 
@@ -58,6 +66,7 @@ class Attempt:
             assignment,
             lambda question, case: replayed.seen.get((question.name, case.name), _NOT_RUN),
             analyse,
+            verdicts,
         )
 
     def analysis(self, question: Question) -> SourceAnalysis:
@@ -79,11 +88,19 @@ class Attempt:
         seen = self._observe(question, case)
         if seen.fault in UNANSWERED and (cause := self.analysis(question).cause):
             return JudgedCase(case, seen, Verdict(seen.fault, cause))
-        return JudgedCase(case, seen, judge(question, case, seen, self.assignment.settings.limits))
+        key = question.name, case.name
+        if key not in self._verdicts or self._verdicts[key].seen is not seen:
+            verdict = judge(question, case, seen, self.assignment.settings.limits)
+            self._verdicts[key] = JudgedCase(case, seen, verdict)
+        return self._verdicts[key]
 
     def failures(self, question: Question, cases: Sequence[Case]) -> list[JudgedCase]:
         """Those of these cases that fail."""
         return [item for item in self.judged(question, cases) if not item.verdict.passed]
+
+    def was_seen_to_fail(self, question: Question) -> bool:
+        """Whether a case fails, among those that have been run so far."""
+        return any(item.seen is not _NOT_RUN for item in self.failures(question, question.cases))
 
     def broken_prerequisite(self, question: Question, with_hidden: bool) -> str:
         """The first broken question that this one calls, and that calls no broken one itself."""

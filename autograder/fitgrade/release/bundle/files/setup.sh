@@ -9,6 +9,7 @@ export DEBIAN_FRONTEND=noninteractive
 apt-get update -qq
 apt-get install -y -qq --no-install-recommends python3 python3-venv libseccomp2 ca-certificates
 apt-get clean
+rm -rf /var/lib/apt/lists/*
 
 # Gradescope's own harness needs the system Python as it is.
 /usr/bin/python3 -m venv "$home/venv"
