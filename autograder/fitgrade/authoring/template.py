@@ -78,7 +78,9 @@ class Template:
     @cached_property
     def stubs(self) -> dict[str, tuple[int, ast.stmt]]:
         """Each question's stub, with the index of its cell."""
-        found = {defined_name(node): (index, node) for index, node in self._graded_statements}
+        # A lab may set a variable's name before its `name = ...`, and reuse it afterwards.
+        statements = sorted(self._graded_statements, key=lambda found: _is_blank(found[1]))
+        found = {defined_name(node): (index, node) for index, node in statements}
         for missing in (name for name in self._questions if name not in found):
             raise FitgradeError(
                 f"{self.file}:1: add an untagged code cell with the stub of `{missing}`."
@@ -177,6 +179,10 @@ def released_files(root: Path, id: str) -> dict[str, bytes]:
             part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
         )
     }
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    return getattr(getattr(node, "value", None), "value", None) is ...
 
 
 def _is_skipped(cell: Any) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from fitgrade.grading.autograder import Autograder
 from fitgrade.grading.carried_forward import SecondAttempt, observe_with_second_attempts
+from fitgrade.grading.corrections import with_corrections
 from fitgrade.grading.grade import Grade, QuestionGrade, WrittenAnswer, grader_error, unreadable
 from fitgrade.grading.otter.marking import cells_for_otter, otter_grade
 from fitgrade.grading.prices import price
@@ -18,7 +19,7 @@ from fitgrade.grading.uploads import Upload
 from fitgrade.grading.work import StudentWork, find_work
 from fitgrade.runtime.diagnosis.diagnosis import Findings
 from fitgrade.runtime.errors import Unreadable
-from fitgrade.runtime.execution.supervisor import Plan
+from fitgrade.runtime.execution.supervisor import Plan, ReplayResult
 from fitgrade.runtime.feedback.content import advice, smallest_failure, visible_feedback
 from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.judging.attempt import Attempt, OtterResult, Verdicts
@@ -26,7 +27,7 @@ from fitgrade.runtime.judging.judge import JudgedCase
 from fitgrade.runtime.judging.writings import writings_in
 from fitgrade.runtime.kinds.plots import Plot
 from fitgrade.runtime.problems import LIMIT_FAULTS, Fault
-from fitgrade.runtime.source.cells import fingerprint
+from fitgrade.runtime.source.cells import Cell, fingerprint
 from fitgrade.runtime.text import clean_text
 from fitgrade.runtime.values.model import Value
 from fitgrade.sandbox.slots import WorkerSlot
@@ -56,15 +57,31 @@ def grade_upload(
             }  # its name matters
             replayed = slot.run(autograder.job, cells_for_otter(work), files, Plan(stop_at))
             return otter_grade(assignment, autograder.tests, work, replayed, show_hidden)
-        run = partial(slot.run, autograder.job, work.cells, work.companions)
-        verdicts: Verdicts = {}
-        replayed, second = observe_with_second_attempts(autograder, run, stop_at, verdicts)
-        attempt = Attempt.of_replay(assignment, replayed, work.notebook, verdicts)
-        return _judge(autograder, work, attempt, replayed.notes, second, show_hidden)
+        return _grade_work(autograder, slot, work, show_hidden, stop_at)
     except Unreadable as cause:
         return unreadable(cause)
     except Exception as error:
         return grader_error(error)
+
+
+def _grade_work(
+    autograder: Autograder, slot: WorkerSlot, work: StudentWork, show_hidden: bool, stop_at: float
+) -> Grade:
+    def run(cells: list[Cell], plan: Plan) -> ReplayResult:
+        return slot.run(autograder.job, cells, work.companions, plan)
+
+    def observe(cells: list[Cell]) -> tuple[ReplayResult, Attempt, dict[str, SecondAttempt]]:
+        verdicts: Verdicts = {}
+        own, second = observe_with_second_attempts(
+            autograder, partial(run, cells), stop_at, verdicts
+        )
+        return own, Attempt.of_replay(autograder.assignment, own, work.notebook, verdicts), second
+
+    own, attempt, second = observe(work.cells)
+    plan = Plan(stop_at, skip=own.skipped, extent=own.extent)
+    if corrected := with_corrections(attempt, work, run, plan):
+        own, attempt, second = observe(corrected)
+    return _judge(autograder, work, attempt, own.notes, second, show_hidden)
 
 
 def _judge(

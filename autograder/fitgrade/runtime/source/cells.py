@@ -2,10 +2,12 @@
 
 import ast
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cache
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_CHECK = re.compile(r"""^grader\.check\(["'](\w+)["']""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,11 @@ class Cell:
     source: str
     checks: tuple[str, ...] = ()
     """The questions that are checked in it, or before the next cell that is graded."""
+
+    @property
+    def named_checks(self) -> list[str]:
+        """The questions that its own `grader.check` lines name."""
+        return _CHECK.findall(self.source)
 
 
 @dataclass(frozen=True, eq=False)

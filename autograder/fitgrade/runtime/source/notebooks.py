@@ -20,7 +20,6 @@ MAX_OUTPUT_CHARACTERS = 20_000
 
 _CELL_MARKER = re.compile(r"^# ?(?:In ?\[[\d ]*\]:|%%).*\n", re.MULTILINE)
 _FENCED_IN_PROSE = re.compile(r"(?<=\n)```.*?\n```", re.DOTALL)
-_CHECK = re.compile(r"""^grader\.check\(["'](\w+)["']""", re.MULTILINE)
 _MARIMO = re.compile(r"^app = marimo\.App\(", re.MULTILINE)
 _DEFINITION_START = re.compile(r"(?<=\n\n)(?=def |class |@\w)")
 
@@ -57,7 +56,7 @@ class Notebook:
         for cell in self.cells:
             if cell.source.strip() and fingerprint(cell.source) not in skipped:
                 cells.append(cell)
-            if cells and (checks := _CHECK.findall(cell.source)):
+            if cells and (checks := cell.named_checks):
                 cells[-1] = replace(cells[-1], checks=(*cells[-1].checks, *checks)[-100:])
         if sum(len(cell.source) for cell in cells) > MAX_CODE_CHARACTERS:
             raise Unreadable(f"it holds more than {MAX_CODE_CHARACTERS:,} characters of code")
