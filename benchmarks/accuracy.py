@@ -48,13 +48,18 @@ def read_csv(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
+def labelled_answers(batch: Path) -> list[list[str]]:
+    """Each answer of a batch as its question, label, percentage, description and code."""
+    pieces = HEADER.split(batch.read_text("utf-8"))[1:]
+    return [pieces[start : start + 5] for start in range(0, len(pieces), 5)]
+
+
 def grade_batch(batch: Path, seed: int | None, work: Path) -> Iterator[Marked]:
     course = Course()
     authored = course.load(batch.stem)
     frozen = verify(authored, course.seed if seed is None else seed).frozen
     template, reference = authored.template.notebook(frozen.questions), model_answers(authored)
-    pieces = HEADER.split(batch.read_text("utf-8"))[1:]
-    answers = [pieces[start : start + 5] for start in range(0, len(pieces), 5)]
+    answers = labelled_answers(batch)
     (work / "class").mkdir(parents=True)
     for number, (question, *_, code) in enumerate(answers):
         # After the reference, whose helpers the other answers may need.

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
+from benchmarks.accuracy import labelled_answers
 
 from fitgrade.release.bundle.assemble import notebook_bytes
 from fitgrade.release.samples import Sampler
@@ -31,11 +32,24 @@ SCRATCH = [
 ]
 
 
+def two_bug_answers(id: str) -> list[str]:
+    """The answers with two bugs in an assignment's labelled batch, where it has one."""
+    batch = Path(__file__).parent / f"answers/tuning/{id}.txt"
+    answers = labelled_answers(batch) if batch.exists() else []
+    return [code for _, label, _, _, code in answers if label == "wrong two"]
+
+
 def write_class(
-    folder: Path, sampler: Sampler, size: int, seed: int, untidy: bool = False
+    folder: Path,
+    sampler: Sampler,
+    size: int,
+    seed: int,
+    two_bugs: Sequence[str] = (),
+    untidy: bool = False,
 ) -> list[Path]:
     """Distinct notebooks with right, wrong and slow answers.
 
+    One in seven also has one of the answers in `two_bugs`.
     Untidy ones have the same answers, with scratch cells, plots and 2 MB of outputs.
     """
     folder.mkdir(parents=True)
@@ -44,6 +58,9 @@ def write_class(
     distinct: set[int] = set()
     while len(distinct) < size:
         notebook = sampler.student(rng)
+        if two_bugs and rng.random() < 1 / 7:
+            answer = two_bugs[int(rng.integers(len(two_bugs)))]
+            notebook.cells.insert(-1, nbformat.v4.new_code_cell(answer))
         if (code := hash(tuple(cell.source for cell in notebook.cells))) in distinct:
             continue
         distinct.add(code)

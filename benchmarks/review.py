@@ -8,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -77,13 +78,30 @@ def time_pages(address: str) -> None:
     row("`/similar`, the first time", ms(fetch("similar")[0]))
 
 
+@contextmanager
+def serving(folder: Path) -> Iterator[tuple[str, int]]:
+    """The address and the process id of a review app on a grading folder."""
+    command = [*FITGRADE, "review", str(folder), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
+        try:
+            yield server.stdout.readline().split()[-1], server.pid
+        finally:
+            server.kill()
+
+
+def similarity_seconds_and_peak_mb(folder: Path) -> tuple[float, float]:
+    """What it takes to start the app on a grading folder, and find its similar work."""
+    start, browser = time.perf_counter(), build_opener(HTTPCookieProcessor())
+    with serving(folder) as (address, pid):
+        browser.open(address)
+        browser.open(address.partition("?")[0] + "similar").read()
+        status = Path(f"/proc/{pid}/status").read_text()
+    return time.perf_counter() - start, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        out = large_folder(Path(folder), int(sys.argv[1]) if sys.argv[1:] else 10_000)
-        command = [*map(str, FITGRADE), "review", str(out), "--no-browser"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            assert server.stdout
-            try:
-                time_pages(server.stdout.readline().split()[-1])
-            finally:
-                server.kill()
+    with tempfile.TemporaryDirectory() as work:
+        out = large_folder(Path(work), int(sys.argv[1]) if sys.argv[1:] else 10_000)
+        with serving(out) as (printed, _):
+            time_pages(printed)

@@ -23,6 +23,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for every grader alike
 import click
 from benchmarks import classes, nbgrader_peer
 from benchmarks.accuracy import read_csv
+from benchmarks.review import similarity_seconds_and_peak_mb
 from benchmarks.timing import (
     FITGRADE,
     PYTHON,
@@ -42,6 +43,7 @@ from fitgrade.runtime import Grader
 
 SLOW = 0.5
 """Seconds of a notebook's own code."""
+PARTS = ("classes", "untidy", "commands", "scaling")
 
 
 @dataclass
@@ -69,18 +71,6 @@ class Bench:
     def otter(self, notebook: Path, one_core: bool) -> float:
         command = [*PYTHON, "otter", "run", "-a", self.zip, "-o", self.work, notebook]
         return timed(command, one_core=one_core)
-
-    def beside_otter(
-        self, notebooks: list[Path], floors: list[float], sample: int
-    ) -> tuple[float, float]:
-        """Seconds per notebook for each grader, on one core."""
-        ours = timed(self.grading(notebooks[0].parent, 1), one_core=True)
-        # A few slow notebooks can decide the mean, so Otter grades all of those.
-        slow = [path for path, floor in zip(notebooks, floors, strict=True) if floor > SLOW]
-        quick = [path for path in notebooks if path not in slow]
-        theirs = sum(map(self.otter_agreeing, slow))
-        theirs += len(quick) * fmean(map(self.otter_agreeing, quick[:sample]))
-        return ours / len(notebooks), theirs / len(notebooks)
 
     def otter_agreeing(self, notebook: Path) -> float:
         """Otter's seconds on one core. What it finds right must have had full marks from us."""
@@ -121,52 +111,39 @@ class Bench:
 
 
 def time_classes(
-    benches: list[Bench], size: int, sample: int, seed: int, nbgrader: str | None
-) -> dict[str, list[float]]:
-    """Returns each notebook's floor, by assignment."""
+    benches: list[Bench], size: int, sample: int, seed: int, nbgrader: str | None, untidy: bool
+) -> None:
+    title = "class with scratch cells and 2 MB of outputs" if untidy else "class"
     heading(
-        "class | fitgrade | `otter run` | ratio | nbgrader | ratio | floor | over floor | 2 jobs"
+        f"{title} | fitgrade | `otter run` | ratio | floor | slow notebooks | ratio without them"
+        + " | nbgrader | ratio" * bool(nbgrader)
     )
-    ratios, floors = [], {}
+    ratios = []
     for bench in benches:
-        notebooks = classes.write_class(bench.work / "class", bench.sampler, size, seed)
-        floors[bench.id] = classes.floors(bench.frozen, bench.student, notebooks)
-        ours, otter = bench.beside_otter(notebooks, floors[bench.id], sample)
-        one, two = (timed(bench.grading(notebooks[0].parent, jobs)) for jobs in (1, 2))
-        peer = ["not run", ""]
+        folder, two_bugs = bench.work / "class", classes.two_bug_answers(bench.id)
+        notebooks = classes.write_class(folder, bench.sampler, size, seed, two_bugs, untidy)
+        floors = classes.floors(bench.frozen, bench.student, notebooks)
+        slow = [path for path, floor in zip(notebooks, floors, strict=True) if floor > SLOW]
+        quick = [path for path in notebooks if path not in slow]
+        ours = timed(bench.grading(folder, 1), one_core=True) / size
+        # A few slow notebooks can decide the mean, so Otter grades all of those.
+        otter_quick = fmean(map(bench.otter_agreeing, quick[:sample]))
+        otter = (sum(map(bench.otter_agreeing, slow)) + len(quick) * otter_quick) / size
+        ratios.append(otter / ours)
+        cells = [ms(ours), *beside(otter, ours), ms(fmean(floors)), len(slow), ""]
+        if slow:
+            for path in slow:
+                path.unlink()
+            ours_quick = timed(bench.grading(folder, 1), one_core=True) / len(quick)
+            cells[-1] = beside(otter_quick, ours_quick)[1]
         if nbgrader:
             seconds = nbgrader_peer.seconds_per_notebook(
-                nbgrader, bench.work / "nb", bench.zip, bench.frozen, notebooks[: 2 * sample]
+                nbgrader, bench.work / "nb", bench.zip, bench.frozen, quick[: 2 * sample]
             )
-            peer = beside(seconds, ours)
-        ratios.append(otter / ours)
-        floor = fmean(floors[bench.id])
-        rest = ms(floor), f"{ours / floor:.1f}×", f"{one / two:.2f}×"
-        row(bench.id, ms(ours), *beside(otter, ours), *peer, *rest)
-    row("geometric mean", "", "", f"**{geometric_mean(ratios):.1f}×**", *[""] * 5)
-    return floors
-
-
-def time_other_classes(
-    benches: list[Bench], floors: dict[str, list[float]], sample: int, seed: int
-) -> None:
-    heading("without its slow notebooks | left out | fitgrade | `otter run` | ratio")
-    for bench in (bench for bench in benches if max(floors[bench.id]) > SLOW):
-        notebooks = sorted((bench.work / "class").iterdir())
-        quick = dict(zip(notebooks, floors[bench.id], strict=True))
-        for path in [path for path in quick if quick[path] > SLOW]:
-            del quick[path]
-            path.unlink()
-        ours, otter = bench.beside_otter([*quick], [*quick.values()], sample)
-        row(bench.id, len(notebooks) - len(quick), ms(ours), *beside(otter, ours))
-
-    heading("with scratch cells, plots and 2 MB of outputs | fitgrade | `otter run` | ratio")
-    for bench in benches:
-        folder, size = bench.work / "untidy", len(floors[bench.id])
-        notebooks = classes.write_class(folder, bench.sampler, size, seed, untidy=True)
-        ours, otter = bench.beside_otter(notebooks, floors[bench.id], max(1, sample // 2))
+            cells += beside(seconds, ours)
+        row(bench.id, *cells)
         shutil.rmtree(folder)
-        row(bench.id, ms(ours), *beside(otter, ours))
+    row("geometric mean", "", "", f"**{geometric_mean(ratios):.0f}×**", *[""] * (len(cells) - 3))
 
 
 def beside(theirs: float, ours: float) -> list[str]:
@@ -192,39 +169,44 @@ def time_single_commands(benches: list[Bench]) -> None:
         row(f"`fitgrade {argument}`", ms(seconds), f"{seconds / importing:.2f}")
 
 
+def time_demo(bench: Bench) -> None:
+    heading("command | time | of one `otter run`")
+    seconds = timed([*FITGRADE, "demo", "--out", bench.work / "demo"])
+    otter = bench.otter(bench.solution, one_core=False)
+    row("`fitgrade demo`", f"{seconds:.0f} s", f"{seconds / otter:.1f}×")
+
+
 def time_scaling(bench: Bench, size: int, seed: int) -> None:
-    heading(f"{bench.id}, 2 jobs | time | peak memory of the largest process")
-    notebooks = classes.write_class(bench.work / "small", bench.sampler, size // 10, seed + 2)
-    for copy in range(10):  # a repeat is graded anew, like any other file
-        (bench.work / "large").mkdir(exist_ok=True)
-        for notebook in notebooks:
-            os.link(notebook, bench.work / f"large/{copy}{notebook.name}")
-    small, large = (
-        seconds_and_peak_mb(bench.grading(bench.work / name, 2)) for name in ("small", "large")
-    )
-    for count, (seconds, peak) in ((size // 10, small), (size, large)):
-        row(f"{count:,} submissions", f"{seconds:.1f} s", f"{peak:.0f} MB")
-    row("ratio", f"{large[0] / small[0]:.1f}×", f"{large[1] / small[1]:.2f}×")
+    heading(f"{bench.id}, 2 jobs | grading | its peak memory | similar work | its peak memory")
+    large, small = bench.work / "large", bench.work / "small"
+    notebooks = classes.write_class(large, bench.sampler, size, seed + 2)
+    small.mkdir()
+    for notebook in notebooks[: size // 10]:
+        os.link(notebook, small / notebook.name)
+    figures = []
+    for count, folder in ((size // 10, small), (size, large)):
+        grading = seconds_and_peak_mb(bench.grading(folder, 2))
+        figures.append((*grading, *similarity_seconds_and_peak_mb(bench.work / "out")))
+        row(f"{count:,} submissions", *map(str.format, ["{:.1f} s", "{:.0f} MB"] * 2, figures[-1]))
+    row("ratio", *(f"{many / few:.2f}×" for few, many in zip(*figures, strict=True)))
 
 
 @click.command(help=__doc__)
 @click.argument("ids", nargs=-1)
+@click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="By default, all.")
 @click.option("--size", default=200, show_default=True, help="Notebooks in a class.")
-@click.option("--sample", default=4, show_default=True, help="Quick ones that Otter grades.")
-@click.option(
-    "--largest", default=10_000, show_default=True, help="For the scaling rows; 0 skips them."
-)
-@click.option("--classes-only", is_flag=True, help="Only the first table.")
+@click.option("--sample", default=3, show_default=True, help="Quick ones that Otter grades.")
+@click.option("--largest", default=10_000, show_default=True, help="For the scaling rows.")
 @click.option("--seed", default=1, show_default=True)
 @click.option(
     "--nbgrader", metavar="PYTHON", help="Of another environment, with fitgrade and nbgrader."
 )
 def main(
     ids: tuple[str, ...],
+    parts: tuple[str, ...],
     size: int,
     sample: int,
     largest: int,
-    classes_only: bool,
     seed: int,
     nbgrader: str | None,
 ) -> None:
@@ -232,13 +214,14 @@ def main(
         compileall.compile_dir(tree, quiet=2)
     with tempfile.TemporaryDirectory() as work:
         benches = [Bench(id, Path(work, id)) for id in Course().select(ids)]
-        floors = time_classes(benches, size, sample, seed, nbgrader)
-        if classes_only:
-            return
-        time_other_classes(benches, floors, sample, seed)
-        time_single_commands(benches)
-        if largest:
-            time_scaling(benches[0], largest, seed)
+        for part in parts or PARTS:
+            if part == "commands":
+                time_single_commands(benches)
+                time_demo(benches[0])
+            elif part == "scaling":
+                time_scaling(benches[0], largest, seed)
+            else:
+                time_classes(benches, size, sample, seed, nbgrader, untidy=part == "untidy")
 
 
 if __name__ == "__main__":
