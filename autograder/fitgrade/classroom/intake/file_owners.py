@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 
 from fitgrade.classroom.intake.matching import merge
@@ -15,6 +15,7 @@ from fitgrade.grading.typed_text import folded
 from fitgrade.runtime.errors import FitgradeError
 
 _FILLER = ("submission", "standalone", "late")
+_LONGEST_NAME = 6  # words
 _SHORTEST_ID = 4
 """A shorter number in a file's name is more likely a week or a version."""
 
@@ -135,14 +136,28 @@ def fitting_people(
     ):
         return found, True
     ids = [*re.findall(r"[^\s_]+@[\w.-]+", name), *(w for w in words if len(w) >= _SHORTEST_ID)]
-    if found := list({p.key: p for id in ids for p in directory.with_id(id)}.values()):
-        return found, len(words) == 1 or has_roster
-    for length in range(min(len(words) - 1, 6), 0, -1):
+    by_id = _distinct(person for id in ids for person in directory.with_id(id))
+    by_name = _named_within(words, directory)
+    if not by_id:
+        # `Mary Ann Lee` holds `Ann Lee`, and only a roster shows that there is no Mary.
+        return by_name, bool(by_name) and all(person.on_roster for person in by_name)
+    rivals = [person for person in by_name if not person.is_only_a_file_name]
+    if rivals and not any(person in rivals for person in by_id):
+        return by_id + rivals, False  # one student's surname can be another's login
+    return by_id, len(words) == 1 or has_roster
+
+
+def _named_within(words: list[str], directory: Directory) -> list[Person]:
+    """The people whose name is the longest run of these words that is anyone's."""
+    for length in range(min(len(words) - 1, _LONGEST_NAME), 0, -1):
         runs = (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
-        if found := list({p.key: p for run in runs for p in directory.named(run)}.values()):
-            # `Mary Ann Lee` holds `Ann Lee`, and only a roster shows that there is no Mary.
-            return found, all(person.on_roster for person in found)
-    return [], False
+        if found := _distinct(person for run in runs for person in directory.named(run)):
+            return found
+    return []
+
+
+def _distinct(people: Iterable[Person]) -> list[Person]:
+    return list({person.key: person for person in people}.values())
 
 
 def _without_extension(path: str) -> str:

@@ -19,6 +19,7 @@ def admit(record: Record, described: Sequence[Person]) -> list[Person]:
     """
     directory = record.directory
     _drop_shared_ids(described)
+    _drop_mistyped_ids(record, described)
     distinct = {(person.name, frozenset(person.ids.items())) for person in described}
     names = Counter(min(name_keys(name), default="") for name, _ in distinct)
     people = []
@@ -52,6 +53,20 @@ def _drop_shared_ids(described: Sequence[Person]) -> None:
     for person in described:
         if len(owners[comparable_id("sis", person.ids.get("sis", ""))]) > 1:
             del person.ids["sis"]
+
+
+def _drop_mistyped_ids(record: Record, described: Sequence[Person]) -> None:
+    """Forget an id that a student typed, where the roster gives their email another id."""
+    for claim in (person for person in described if "sis" in person.ids and person.email):
+        same_email = record.directory.with_ids_of(Person("", ids={"email": claim.email}))
+        if any(is_same_by_id(known, claim) for known in same_email):
+            continue
+        match [known for known in same_email if "sis" in known.ids]:
+            case [known] if known.on_roster and not claim.on_roster:
+                del claim.ids["sis"]
+            case [known] if claim.on_roster and not known.on_roster:
+                del known.ids["sis"]
+                record.save(known)
 
 
 def _learn(record: Record, person: Person, claim: Person) -> Person:

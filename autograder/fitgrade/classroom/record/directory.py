@@ -34,8 +34,8 @@ class Directory:
     def index(self, person: Person) -> None:
         """Add a person, or what has been learnt of one."""
         self.people[person.key], self._by_label = person, None
-        for scheme, value in person.ids.items():
-            self._by_id[scheme, comparable_id(scheme, value)].add(person.key)
+        for id in _comparable_ids(person):
+            self._by_id[id].add(person.key)
         for key in name_keys(person.name) | name_keys(person.first_label):
             self._by_name[key].add(person.key)
 
@@ -50,13 +50,15 @@ class Directory:
 
     def with_ids_of(self, claim: Person) -> list[Person]:
         """The people whom a description's ids show to be the one described."""
-        keys = (self._by_id.get((s, comparable_id(s, v)), ()) for s, v in claim.ids.items())
+        keys = (self._by_id.get(id, ()) for id in _comparable_ids(claim))
         return [p for p in self._existing(set().union(*keys)) if is_same_by_id(p, claim)]
 
     def with_id(self, text: str) -> list[Person]:
         """The people who have this text as an id of any sort."""
-        keys = (self._by_id.get((scheme, comparable_id(scheme, text)), ()) for scheme in SCHEMES)
-        return self._existing(set().union(*keys))
+        wanted = {(scheme, comparable_id(scheme, text)) for scheme in SCHEMES}
+        found = self._existing(set().union(*(self._by_id.get(id, ()) for id in wanted)))
+        # The index also holds ids that have since been corrected.
+        return [person for person in found if not wanted.isdisjoint(_comparable_ids(person))]
 
     def named(self, name: str) -> list[Person]:
         """The people with this name, in any order of given and family names."""
@@ -94,6 +96,10 @@ class Directory:
 
     def _existing(self, keys: set[int]) -> list[Person]:
         return [self.people[key] for key in sorted(keys) if key in self.people]
+
+
+def _comparable_ids(person: Person) -> list[tuple[str, str]]:
+    return [(scheme, comparable_id(scheme, id)) for scheme, id in person.ids.items()]
 
 
 def is_same_by_id(one: Person, other: Person) -> bool | None:
