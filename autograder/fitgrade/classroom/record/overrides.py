@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from fitgrade.grading.grade import Grade, QuestionGrade, WrittenAnswer
 from fitgrade.runtime.feedback.content import Feedback
+from fitgrade.runtime.feedback.render import rounded
 from fitgrade.runtime.frozen import FrozenAssignment, Question
 from fitgrade.runtime.source.cells import normalize_source
 
@@ -68,15 +69,19 @@ def _is_same_answer(question: str, then: Grade | None, now: Grade | None) -> boo
 def apply_overrides(
     grade: Grade, overrides: Mapping[str, Override], assignment: FrozenAssignment
 ) -> Grade:
-    """A grade with these questions' scores set by hand."""
-    names = [name for name in assignment.questions if name in overrides]
-    if grade.status == "grader_error" and names:
-        if len(names) < len(assignment.questions):
-            return grade  # part of a grade would pass for the whole
+    """A grade with these questions' scores set by hand, each kept within its points."""
+    scores = {
+        name: min(max(overrides[name].score or 0.0, 0.0), question.points)
+        for name, question in assignment.scored.items()
+        if name in overrides
+    }
+    if grade.status == "grader_error" and not scores.keys().isdisjoint(assignment.questions):
+        if len(scores) < len(assignment.scored):
+            return grade  # the other questions would count as 0
         grade = Grade("unreadable", ["This upload was graded by hand."])
     questions = dict(grade.questions)
-    for name in names:
-        question, score = assignment.questions[name], overrides[name].score or 0.0
+    for name in (name for name in scores if name in assignment.questions):
+        question, score = assignment.questions[name], scores[name]
         before = questions.get(name) or _ungraded(question)
         # What students saw at once stays as it was, as far as the new score allows.
         visible = max(min(before.visible.score, score), score - question.hidden_points)
@@ -90,9 +95,11 @@ def apply_overrides(
     ordered = {name: questions[name] for name in assignment.questions if name in questions}
     written = grade.written | {
         name: replace(
-            grade.written.get(name, WrittenAnswer("")), score=given.score, comment=given.reason
+            grade.written.get(name, WrittenAnswer("")),
+            score=rounded(score),
+            comment=overrides[name].reason,
         )
-        for name, given in overrides.items()
+        for name, score in scores.items()
         if name in assignment.written
     }
     return replace(grade, questions=ordered, written=written)

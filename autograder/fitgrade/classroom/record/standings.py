@@ -124,8 +124,9 @@ class Standings:
         digest = inputs.upload.digest if inputs.upload else ""
         graded = with_names(self._grade(inputs, fresh), inputs.named, self._assignment)
         holding, set_aside = sort_overrides(inputs.overrides, digest, self._record.grade)
+        was_looked_at = not holding.keys().isdisjoint(self._assignment.questions)
         if inputs.upload:
-            holding |= _raised_for_everyone(inputs.for_everyone, holding, graded)
+            holding |= _raised_for_everyone(inputs.for_everyone, holding, graded, self._assignment)
         grade = apply_overrides(graded, holding, self._assignment)
         adjustments: list[Adjustment] = []
         if grade.status != "grader_error":
@@ -142,7 +143,7 @@ class Standings:
                 )
         flags = [
             flag
-            for flag in _flags(inputs, grade, set_aside)
+            for flag in _flags(inputs, grade, set_aside, was_looked_at)
             if grade.status == "grader_error" or settled_as(digest, flag) not in inputs.settled
         ]
         summary = self._summary(inputs, grade, adjustments, flags)
@@ -217,20 +218,24 @@ def settled_as(upload: str, flag: str) -> str:
 
 
 def _raised_for_everyone(
-    given: Sequence[Override], own: Mapping[str, Override], grade: Grade
+    given: Sequence[Override],
+    own: Mapping[str, Override],
+    grade: Grade,
+    assignment: FrozenAssignment,
 ) -> dict[str, Override]:
     """The overrides for everyone that give this person more than they have."""
 
-    def score_now(name: str) -> float:
+    def gives_more(name: str, minimum: float) -> bool:
         if name in own:
-            return own[name].score or 0.0
-        return grade.scores.get(name) or 0.0
+            return minimum > (own[name].score or 0)
+        if name in grade.written and name in assignment.scored:
+            # It has no mark yet, and a marker could give it more than any lower minimum.
+            return minimum >= assignment.scored[name].points
+        return minimum > (grade.scores.get(name) or 0)
 
     latest = {override.question: override for override in given}
     return {
-        name: override
-        for name, override in latest.items()
-        if (override.score or 0) > score_now(name)
+        name: override for name, override in latest.items() if gives_more(name, override.score or 0)
     }
 
 
@@ -244,16 +249,15 @@ def _misses(grade: Grade) -> Iterator[Miss]:
             yield Miss(name, tuple(failed), mistakes, result.signature)
 
 
-def _flags(inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override]) -> Iterator[str]:
-    """What a person has yet to look at. A score of the student's own by hand settles its cause."""
-    is_settled = any(
-        override.score is not None
-        and override not in set_aside
-        and override.question not in grade.written
-        for override in inputs.overrides
-    )
+def _flags(
+    inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override], was_looked_at: bool
+) -> Iterator[str]:
+    """The reasons why a person should look at this result.
+
+    `was_looked_at` says that someone set a score of this upload, which settles the grader's notes.
+    """
     limits = [name for name, q in grade.questions.items() if q.limit_hit and q.override is None]
-    if limits or grade.status == "grader_error" or (grade.needs_a_person and not is_settled):
+    if limits or grade.status == "grader_error" or (grade.needs_a_person and not was_looked_at):
         yield from grade.notes
     if limits:
         yield f"Hit a limit or crashed in {', '.join(limits)}."
