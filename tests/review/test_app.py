@@ -4,7 +4,7 @@ import http.client
 import shutil
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
@@ -14,6 +14,8 @@ from playwright.sync_api import expect
 from support import FITGRADE, Graded, Kit, fitgrade, grade, read_csv, wait_until
 
 from fitgrade.release.bundle.solution import with_writings
+from fitgrade.review.desk import Desk
+from fitgrade.review.marking import Marking
 
 HOSTILE = (
     "So $x^2 \\ge 0$. <script>document.title = 'ran'</script> <img src=x "
@@ -254,3 +256,17 @@ def test_only_the_token_the_host_and_the_apps_own_pages_get_in(graded):
         assert status("POST", f"/reviewer?{own.query}", Origin=f"http://{own.netloc}") == 303
         assert status("POST", f"/reviewer?{own.query}", Origin="http://127.0.0.1:9") == 403
         assert status("POST", f"/reviewer?{own.query}") == 403
+
+
+def test_undo_unmarks_an_answer_whose_earlier_version_was_marked(course, graded):
+    fitgrade("override", graded.out, "ada", "why_squares", 1)
+    grade(course / "autograder.zip", course / "class/cy.ipynb", "--student", "ada", out=graded.out)
+    desk = Desk(graded.out)
+    with closing(desk.record), desk.record.transaction():
+        ada, marking = desk.record.directory.find("ada"), Marking(desk, "why_squares")
+        group = next(group for group in marking.groups().values() if ada.key in group.unmarked)
+        marking.mark("browser", "Marker", group.digest, marking.version(group), [], 2, "")
+        assert desk.standing(ada).summary.scores["why_squares"] == 2
+        marking.undo("browser", "Marker")
+        assert desk.standing(ada).summary.pending == ("why_squares",)
+        assert ada.key in marking.groups()[group.digest].unmarked

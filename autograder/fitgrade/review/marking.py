@@ -3,10 +3,10 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from fitgrade.classroom.record.decisions import Decision
-from fitgrade.classroom.record.overrides import Override
+from fitgrade.classroom.record.overrides import Override, sort_overrides
 from fitgrade.review.desk import Desk, Refusal
 
 _SECONDS_RESERVED = 120
@@ -55,6 +55,13 @@ class Marking:
         marks = self._desk.standings.overrides.get(key, ())
         return next((mark for mark in reversed(marks) if mark.question == self.question), None)
 
+    def _mark_that_holds(self, key: int) -> Override:
+        """A person's mark for the upload that counts. Where there is none, it has no score."""
+        upload = self._desk.publisher.summaries[key].upload
+        marks = self._desk.standings.overrides[key]
+        holding, _ = sort_overrides(marks, upload, self._desk.record.grade)
+        return holding.get(self.question) or Override(key, self.question, None, "", upload)
+
     def version(self, group: Group) -> float:
         """When anyone in a group was last marked."""
         return max((mark.at for key in group.people if (mark := self.latest(key))), default=0.0)
@@ -91,7 +98,7 @@ class Marking:
             )
         summaries = self._desk.publisher.summaries
         people = group.unmarked or group.people
-        before = [self.latest(key) or Override(key, self.question, None, "") for key in people]
+        before = list(map(self._mark_that_holds, people))
         marks = [
             Override(key, self.question, points, comment, summaries[key].upload, items=list(items))
             for key in people
@@ -104,13 +111,10 @@ class Marking:
         if not self._done[marker]:
             raise Refusal("You have no mark to undo.")
         digest, before, at = self._done[marker].pop()
-        group, summaries = self.groups().get(digest), self._desk.publisher.summaries
+        group = self.groups().get(digest)
         if not group or self.version(group) != at:
             raise Refusal("That answer has been marked again since, so nothing was undone.")
-        restored = [
-            replace(old, upload=old.upload or summaries[old.person].upload) for old in before
-        ]
-        now = self._desk.add(restored, by)[-1].at
+        now = self._desk.add(before, by)[-1].at
         # An earlier mark of the same answer can be undone in its turn.
         done = self._done[marker]
         if earlier := [place for place, entry in enumerate(done) if entry[0] == digest]:
