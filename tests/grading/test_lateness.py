@@ -1,6 +1,6 @@
 """From a policy file and a time to a penalty."""
 
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -66,3 +66,8 @@ def test_what_editors_save():
     for encoding in ("utf-8-sig", "utf-16", "cp1252"):
         policy = read_policy(text.replace("\n", "\r\n").encode(encoding), "p").default
         assert (policy.slip_days, list(policy.extensions)) == (2, ["Zoë", "0070"])
+
+
+def test_a_length_of_time_with_four_digits_is_no_date():
+    policy = read_policy(f"{POLICY}extensions:\n  ada: 1440 minutes".encode(), "p").default
+    assert policy.extensions == {"ada": timedelta(days=1)}
