@@ -14,14 +14,13 @@ from playwright.sync_api import expect
 from support import FITGRADE, Graded, Kit, fitgrade, grade, read_csv, wait_until
 
 from fitgrade.release.bundle.solution import with_writings
-from fitgrade.review.desk import Desk
 from fitgrade.review.marking import Marking
+from fitgrade.review.open_folder import OpenFolder
 
 HOSTILE = (
-    "So $x^2 \\ge 0$. <script>document.title = 'ran'</script> <img src=x "
-    "onerror=\"document.title='ran'\">"
-    " [link](javascript:alert(1)) $\\href{javascript:alert(1)}{x} \\text{<img src=x "
-    "onerror=alert(1)>}$"
+    "So $x^2 \\ge 0$. <script>document.title = 'ran'</script>"
+    " <img src=x onerror=\"document.title='ran'\"> [link](javascript:alert(1))"
+    " $\\href{javascript:alert(1)}{x} \\text{<img src=x onerror=alert(1)>}$"
 )
 WRITINGS = {
     "ada": "Signs **cancel**.",
@@ -261,12 +260,12 @@ def test_only_the_token_the_host_and_the_apps_own_pages_get_in(graded):
 def test_undo_unmarks_an_answer_whose_earlier_version_was_marked(course, graded):
     fitgrade("override", graded.out, "ada", "why_squares", 1)
     grade(course / "autograder.zip", course / "class/cy.ipynb", "--student", "ada", out=graded.out)
-    desk = Desk(graded.out)
-    with closing(desk.record), desk.record.transaction():
-        ada, marking = desk.record.directory.find("ada"), Marking(desk, "why_squares")
+    folder = OpenFolder(graded.out)
+    with closing(folder.record), folder.record.transaction():
+        ada, marking = folder.record.directory.find("ada"), Marking(folder, "why_squares")
         group = next(group for group in marking.groups().values() if ada.key in group.unmarked)
         marking.mark("browser", "Marker", group.digest, marking.version(group), [], 2, "")
-        assert desk.standing(ada).summary.scores["why_squares"] == 2
+        assert folder.standing(ada).summary.scores["why_squares"] == 2
         marking.undo("browser", "Marker")
-        assert desk.standing(ada).summary.pending == ("why_squares",)
+        assert folder.standing(ada).summary.pending == ("why_squares",)
         assert ada.key in marking.groups()[group.digest].unmarked

@@ -34,7 +34,10 @@ class Options:
 
 
 def grade_class(zip_path: Path, out: Path, options: Options, **arrivals: Any) -> None:
-    """Take `Arrivals` with these fields into a grading folder, grade it, and print a summary."""
+    """Take new uploads into a grading folder, grade them, and print a summary.
+
+    `arrivals` are the fields of `Arrivals`, which is imported only once the sandbox is warming up.
+    """
     paths = arrivals["paths"]
     if any(out.resolve() == path.resolve() for path in paths):
         raise FitgradeError("--out is the folder of submissions. Choose another.")
@@ -46,13 +49,8 @@ def grade_class(zip_path: Path, out: Path, options: Options, **arrivals: Any) ->
 
         @cache
         def sandbox(python: Path | None) -> Sandbox:
-            secrets = [
-                zip_path,
-                zip_path.with_name("solution.ipynb"),
-                *paths,
-                out,
-                *course_folders(),
-            ]
+            solution = zip_path.with_name("solution.ipynb")
+            secrets = [zip_path, solution, *paths, out, *course_folders()]
             return stack.enter_context(
                 Sandbox(options.jobs or cores(), secrets, options.confined, python=python)
             )
@@ -102,7 +100,7 @@ def _grade(
     assignment, id = autograder.assignment, autograder.assignment.id
     record = stack.enter_context(locked_record(out, id))
     with record.transaction():  # a refusal leaves the record as it was
-        sources = take_in(record, autograder.assignment, Arrivals(**arrivals), zip_path)
+        sources = take_in(record, assignment, Arrivals(**arrivals), zip_path)
         flags = ["--show-hidden"] * options.show_hidden + ["--no-sandbox"] * (not options.confined)
         record.remember("options", flags)
         if (solution := zip_path.with_name("solution.ipynb")).is_file():

@@ -193,12 +193,7 @@ def remove(folder: Path, who: str, upload: int | None) -> None:
 
 
 @commands.command()
-@click.argument(
-    "folders",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
+@click.argument("folders", nargs=-1, required=True, type=_existing_folder)
 @click.option("--out", type=_folder, required=True, help="Where gradebook.csv goes.")
 @_policy
 def gradebook(folders: tuple[Path, ...], out: Path, policy: Path | None) -> None:

@@ -13,8 +13,8 @@ from fitgrade.classroom.reports.publisher import output_names
 from fitgrade.classroom.reports.spreadsheets import csv_bytes
 from fitgrade.classroom.reports.tables import local_time
 from fitgrade.classroom.run.folder import locked_record, open_publisher, require_autograder
-from fitgrade.classroom.run.term import read_term, term_result, term_table
-from fitgrade.cli.summary import shown, summarise
+from fitgrade.classroom.run.gradebook import read_term, term_result, term_table
+from fitgrade.cli.summary import score_text, summarise
 from fitgrade.cli.terminal import say
 from fitgrade.outputs import OutputFolder
 from fitgrade.runtime.errors import FitgradeError
@@ -42,10 +42,8 @@ def show_history(root: Path, who: str) -> None:
     """The `history` command."""
     with closing(Record(root)) as record:
         person = record.directory.find(who)
-        say(
-            ", ".join([person.student, *(f"{scheme} {id}" for scheme, id in person.ids.items())]),
-            "bold",
-        )
+        ids = (f"{scheme} {id}" for scheme, id in person.ids.items())
+        say(", ".join([person.student, *ids]), "bold")
         uploads = record.uploads(person.key)[person.key]
         for upload in uploads:
             counts = ", which counts" * (upload is counting_upload(uploads))
@@ -56,15 +54,15 @@ def show_history(root: Path, who: str) -> None:
             if upload.has_files:
                 say(f"  kept as {record.files.path(upload.digest)}")
         for override in record.overrides(person.key)[person.key]:
-            score = "auto" if override.score is None else shown(override.score)
+            score = "auto" if override.score is None else score_text(override.score)
             say(
                 f"Override by {override.by}, {local_time(override.at)}: {override.question} "
                 f"{score}. {override.reason}"
             )
         for change in record.history(person.key):
             say(
-                f"Change, {local_time(change.at)}: {change.question} {shown(change.before)} -> "
-                f"{shown(change.after)}. {change.why}"
+                f"Change, {local_time(change.at)}: {change.question} "
+                f"{score_text(change.before)} -> {score_text(change.after)}. {change.why}"
             )
 
 
@@ -72,9 +70,8 @@ def remove_person(root: Path, who: str, upload: int | None) -> None:
     """The `remove` command."""
     with locked_record(root) as record:
         autograder, person = require_autograder(record), record.directory.find(who)
-        if upload is not None and upload not in [
-            kept.number for kept in record.uploads(person.key)[person.key]
-        ]:
+        numbers = [kept.number for kept in record.uploads(person.key)[person.key]]
+        if upload is not None and upload not in numbers:
             raise FitgradeError(
                 f"{person.student} has no upload {upload}. `fitgrade history` lists theirs."
             )

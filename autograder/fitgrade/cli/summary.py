@@ -17,11 +17,9 @@ _NAMES_SHOWN = 10
 
 
 def describe_sources(assignment: str, sources: Sequence[Source]) -> None:
-    """Say what the paths were taken for, and what in them was nobody's."""
-    count, sorts = (
-        sum(len(source.submissions) for source in sources),
-        {source.sort for source in sources},
-    )
+    """Say what the paths were recognised as, and which files in them were left out."""
+    count = sum(len(source.submissions) for source in sources)
+    sorts = {source.sort for source in sources}
     say(
         f"Grading {assignment}."
         + f" Submissions: {count} ({', '.join(sorted(sorts))})." * bool(sources)
@@ -44,11 +42,11 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
         + f" Unchanged since the last run: {unchanged}." * bool(unchanged)
     )
     for student, question, before, after in moved[:_LINES_SHOWN]:
-        say(f"  {student}, {question}: {shown(before)} -> {shown(after)}")
+        say(f"  {student}, {question}: {score_text(before)} -> {score_text(after)}")
     if moved:
         say(f"Scores that moved: {len(moved)}, all in {out / 'changes.csv'}.")
 
-    sent = "" if publisher.terms.policy.send_missing else ", and left out of the files for the LMS"
+    sent = "" if publisher.rules.policy.send_missing else ", and left out of the files for the LMS"
     _list(
         f"Missing{sent}",
         [who.student for who, s in rows if s.status == "missing" and not s.by_hand],
@@ -57,7 +55,7 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
         "With written answers to mark, so without a total and left out of the files for the LMS",
         [who.student for who, s in rows if s.shown_status == "pending"],
     )
-    _list("Named in the policy, but not in this class", publisher.terms.unknown)
+    _list("Named in the policy, but not in this class", publisher.rules.unknown)
     uploads = publisher.standings.uploads
     unkept = [
         who.student
@@ -84,7 +82,7 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
         )
 
 
-def shown(score: float | None) -> str:
+def score_text(score: float | None) -> str:
     """A score that may be missing, for the terminal."""
     return "none" if score is None else points(score)
 

@@ -6,8 +6,8 @@ from flask import Blueprint, abort, request, send_file
 from werkzeug import Response
 
 from fitgrade.classroom.reports.lms import CANVAS_FEEDBACK, MOODLE_FEEDBACK, has_a_grade_to_send
-from fitgrade.review.desk import Refusal
-from fitgrade.review.requests import desk, page_of, render
+from fitgrade.review.context import folder, page_of, render
+from fitgrade.review.open_folder import Refusal
 
 pages = Blueprint("class", __name__)
 
@@ -25,7 +25,7 @@ _FILES = {
 @pages.get("/similar")
 def similar() -> str:
     """The similar pairs, or one of them side by side."""
-    work = desk().similar_work()
+    work = folder().similar_work()
     sides = request.args.get("pair", "")
     for pair in work.pairs if sides else ():
         if sides == f"{pair.first}-{pair.second}":
@@ -36,15 +36,17 @@ def similar() -> str:
 @pages.get("/hand-back")
 def hand_back() -> str:
     """The files for the LMS, and what they lack."""
-    with desk().reading():
-        summaries = [summary for _, summary in desk().rows]
-        send_missing = desk().publisher.terms.policy.send_missing
+    with folder().reading():
+        summaries = [summary for _, summary in folder().rows]
+        send_missing = folder().publisher.rules.policy.send_missing
         left_out = Counter(
             s.shown_status for s in summaries if not has_a_grade_to_send(s, send_missing)
         )
         return render(
             "hand-back",
-            files={name: words for name, words in _FILES.items() if (desk().root / name).exists()},
+            files={
+                name: words for name, words in _FILES.items() if (folder().root / name).exists()
+            },
             sent=len(summaries) - left_out.total(),
             left_out=left_out,
             flagged=sum(bool(summary.flags) for summary in summaries),
@@ -54,9 +56,9 @@ def hand_back() -> str:
 
 @pages.get("/download")
 def download() -> Response:
-    """One of those files, with every change so far in it."""
+    """Download a file of the hand-back page, with every change so far in it."""
     if (name := request.args.get("file", "")) not in _FILES:
         abort(404)
-    if cause := desk().publishing.now():
+    if cause := folder().publishing.now():
         raise Refusal(f"The file could not be brought up to date. {cause}")
-    return send_file((desk().root / name).absolute(), as_attachment=True)
+    return send_file((folder().root / name).absolute(), as_attachment=True)

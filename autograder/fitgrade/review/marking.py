@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fitgrade.classroom.record.decisions import Decision
-from fitgrade.classroom.record.overrides import Override, sort_overrides
-from fitgrade.review.desk import Desk, Refusal
+from fitgrade.classroom.record.overrides import Override, split_overrides
+from fitgrade.review.open_folder import OpenFolder, Refusal
 
 _SECONDS_RESERVED = 120
+
+
+class MarkedMeanwhile(Refusal):
+    """Another marker saved a mark for the same answer first."""
 
 
 @dataclass
@@ -22,44 +26,48 @@ class Group:
 
 
 class Marking:
-    """The marking of one question. Who is looking at what, and what can be undone, is in memory."""
+    """The marking of one question. Reservations and the undo history are kept only in memory."""
 
-    def __init__(self, desk: Desk, question: str) -> None:
-        self._desk, self.question = desk, question
+    def __init__(self, folder: OpenFolder, question: str) -> None:
+        self._folder, self.question = folder, question
         self._groups: dict[str, Group] = {}
-        self._state: object = None
+        self._change_token: object = None
         self._reserved: dict[str, tuple[str, float]] = {}
         self._done: dict[str, list[tuple[str, list[Override], float]]] = defaultdict(list)
 
     def groups(self) -> dict[str, Group]:
         """The answers by digest, in an order that says nothing of whose they are."""
-        if self._state is not self._desk.state:
+        if self._change_token is not self._folder.change_token:
             groups: dict[str, Group] = {}
-            for key, summary in self._desk.publisher.summaries.items():
+            for key, summary in self._folder.publisher.summaries.items():
                 if digest := summary.writings.get(self.question):
-                    group = groups.get(digest) or groups.setdefault(digest, Group(digest))
+                    group = groups.setdefault(digest, Group(digest))
                     group.people.append(key)
-                    group.unmarked += [key] * self._is_unmarked(key)
-            self._groups, self._state = dict(sorted(groups.items())), self._desk.state
+                    if self._is_unmarked(key):
+                        group.unmarked.append(key)
+            self._groups, self._change_token = (
+                dict(sorted(groups.items())),
+                self._folder.change_token,
+            )
         return self._groups
 
     def _is_unmarked(self, key: int) -> bool:
         # A summary may not be written yet, where many people were just marked at once.
-        mark, summary = self.latest(key), self._desk.publisher.summaries[key]
+        mark, summary = self.latest(key), self._folder.publisher.summaries[key]
         if mark and mark.upload == summary.upload:
             return mark.score is None
         return self.question in summary.pending
 
     def latest(self, key: int) -> Override | None:
         """A person's last mark on this question."""
-        marks = self._desk.standings.overrides.get(key, ())
+        marks = self._folder.standings.overrides.get(key, ())
         return next((mark for mark in reversed(marks) if mark.question == self.question), None)
 
     def _mark_that_holds(self, key: int) -> Override:
         """A person's mark for the upload that counts. Where there is none, it has no score."""
-        upload = self._desk.publisher.summaries[key].upload
-        marks = self._desk.standings.overrides[key]
-        holding, _ = sort_overrides(marks, upload, self._desk.record.grade)
+        upload = self._folder.publisher.summaries[key].upload
+        marks = self._folder.standings.overrides[key]
+        holding, _ = split_overrides(marks, upload, self._folder.record.grade)
         return holding.get(self.question) or Override(key, self.question, None, "", upload)
 
     def version(self, group: Group) -> float:
@@ -92,19 +100,22 @@ class Marking:
             raise Refusal("That answer has been replaced by a newer upload.")
         if self.version(group) != seen:
             other = max(filter(None, map(self.latest, group.people)), key=lambda mark: mark.at).by
-            raise Refusal(
-                f"{other} marked this answer meanwhile, so your mark was not saved. Theirs is "
-                "shown."
+            raise MarkedMeanwhile(
+                f"{other} marked this answer meanwhile, so your mark was not saved. "
+                "Theirs is shown."
             )
-        summaries = self._desk.publisher.summaries
+        summaries = self._folder.publisher.summaries
         people = group.unmarked or group.people
         before = list(map(self._mark_that_holds, people))
         marks = [
             Override(key, self.question, points, comment, summaries[key].upload, items=list(items))
             for key in people
         ]
-        self._done[marker].append((digest, before, self._desk.add(marks, by)[-1].at))
-        group.unmarked, self._state = [], self._desk.state  # no other group has changed
+        self._done[marker].append((digest, before, self._folder.add(marks, by)[-1].at))
+        group.unmarked, self._change_token = (
+            [],
+            self._folder.change_token,
+        )  # no other group has changed
 
     def undo(self, marker: str, by: str) -> str:
         """Take a marker's last mark back, and return the digest of its answer."""
@@ -114,7 +125,7 @@ class Marking:
         group = self.groups().get(digest)
         if not group or self.version(group) != at:
             raise Refusal("That answer has been marked again since, so nothing was undone.")
-        now = self._desk.add(before, by)[-1].at
+        now = self._folder.add(before, by)[-1].at
         # An earlier mark of the same answer can be undone in its turn.
         done = self._done[marker]
         if earlier := [place for place, entry in enumerate(done) if entry[0] == digest]:
@@ -123,9 +134,9 @@ class Marking:
 
     def save_item(self, by: str, id: str, text: str, points: float) -> str:
         """Add a rubric item, or change one for everyone who has it. This returns its id."""
-        id = id or str(len(self._desk.standings.decisions.rubric(self.question)) + 1)
+        id = id or str(len(self._folder.standings.decisions.rubric(self.question)) + 1)
         item = Decision("rubric item", question=self.question, subject=id, text=text, points=points)
-        self._desk.add([item], by)
-        marks = map(self.latest, self._desk.publisher.summaries)
-        self._desk.refresh([mark.person for mark in marks if mark and id in mark.items])
+        self._folder.add([item], by)
+        marks = map(self.latest, self._folder.publisher.summaries)
+        self._folder.refresh([mark.person for mark in marks if mark and id in mark.items])
         return id

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from fitgrade.classroom.intake.file_owners import fitting_people
-from fitgrade.classroom.intake.matching import admit
+from fitgrade.classroom.intake.matching import match_people
 from fitgrade.classroom.record.directory import Directory
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
@@ -28,11 +28,13 @@ def test_an_id_typed_into_gradescope_yields_to_the_email(typed_id, email, roster
 
         def take_roster():
             ada = student("Ada Example", "123", "ada@example.edu")
-            admit(record, [student("Bo Sample", "124", "bo@example.edu"), ada])
+            match_people(record, [student("Bo Sample", "124", "bo@example.edu"), ada])
 
         if roster_first:
             take_roster()
-        (uploader,) = admit(record, [student("Ada Example", typed_id, email, on_roster=False)])
+        (uploader,) = match_people(
+            record, [student("Ada Example", typed_id, email, on_roster=False)]
+        )
         if not roster_first:
             take_roster()
         assert record.directory.find("123").key == uploader.key

@@ -8,8 +8,8 @@ import pytest
 from fitgrade.classroom.record.overrides import EVERYONE, EXTRA_CREDIT, Override
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.rules import ClassRules
 from fitgrade.classroom.record.standings import Standings
-from fitgrade.classroom.record.terms import Terms
 from fitgrade.classroom.record.uploads import KeptUpload
 from fitgrade.grading.autograder import open_zip
 from fitgrade.grading.grade import Grade, WrittenAnswer
@@ -45,7 +45,7 @@ def result(assignment, tmp_path):
             record.add_grade("upload", "", grade)
             for person, question, score in overrides:
                 record.add_override(Override(person, question, score, "", "upload"))
-            standings = Standings(record, assignment, Terms(record, Policy(), []))
+            standings = Standings(record, assignment, ClassRules(record, Policy(), []))
             return standings.standing(standings.inputs_of(ada)).summary
 
     return result

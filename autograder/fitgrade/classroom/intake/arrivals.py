@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fitgrade.classroom.intake.file_owners import FileOwners, adopt_file_names
 from fitgrade.classroom.intake.layout import Source
-from fitgrade.classroom.intake.matching import admit, merge
+from fitgrade.classroom.intake.matching import match_people, merge
 from fitgrade.classroom.intake.rosters import Roster
 from fitgrade.classroom.intake.submissions import Submission
 from fitgrade.classroom.record.directory import UnknownPerson
@@ -19,7 +19,7 @@ from fitgrade.runtime.errors import FitgradeError, Unreadable
 
 
 def take_roster(record: Record, roster: Roster) -> None:
-    """Make a class list the folder's own. Whoever has left it stays, but off the list."""
+    """Make a class list the folder's roster. Someone who has left it stays in the record."""
     directory = record.directory
     described = [replace(person, ids=dict(person.ids)) for person in roster.people]
     teams = []
@@ -37,10 +37,10 @@ def take_roster(record: Record, roster: Roster) -> None:
                 directory.forget(person)
     if roster.canvas_columns is not None:
         record.remember("canvas columns", roster.canvas_columns)
-    listed = {person.key for person in admit(record, described)}
+    listed = {person.key for person in match_people(record, described)}
     for team, members in teams:
         directory.index(team)
-        record.hand_over(team, admit(record, members))
+        record.hand_over(team, match_people(record, members))
     for person in list(directory.people.values()):
         if person.on_roster and person.key not in listed:
             person.on_roster = False
@@ -54,19 +54,17 @@ def take_uploads(record: Record, sources: Sequence[Source], same_people: bool = 
     arrivals = []
     for source in sources:
         described = [found for found in source.submissions if found.people]
-        people = iter(admit(record, [person for found in described for person in found.people]))
+        people = iter(
+            match_people(record, [person for found in described for person in found.people])
+        )
         arrivals += [(found, [next(people) for _ in found.people]) for found in described]
     # Exports first, so that a file can be named after someone whom they bring.
     for submission, owners in sorted(arrivals, key=lambda pair: pair[0].upload.route == "hand"):
         upload, files = _read(submission)
         for owner in owners:
-            # A later source may have shown them to be someone else as well.
-            _add(
-                record,
-                record.directory.people.get(owner.key) or record.directory.with_ids_of(owner)[0],
-                upload,
-                files,
-            )
+            # A later source may have merged them into another person.
+            person = record.directory.people.get(owner.key)
+            _add(record, person or record.directory.with_ids_of(owner)[0], upload, files)
     plain = [found for source in sources for found in source.submissions if not found.people]
     paths = [found.upload.source for found in plain]
     for route in ("folder", "hand"):
@@ -97,21 +95,17 @@ def give_upload(record: Record, submission: Submission, who: str) -> Person:
                 and theirs[-1].digest == upload.digest
                 and other.first_label == submission.name
             ):
-                merge(
-                    record, other, person
-                )  # the file had matched nobody, and had a row of its own
+                # The file had matched nobody, and had a row of its own.
+                merge(record, other, person)
             else:
                 other.places.remove(upload.source)
                 record.save(other)
     person.places = list(dict.fromkeys([*person.places, upload.source]))
     record.save(person)
     kept = record.uploads(person.key)[person.key]
-    if not kept or (kept[-1].digest, kept[-1].route, kept[-1].has_files) != (
-        upload.digest,
-        "hand",
-        True,
-    ):
-        _add(record, person, upload, files, is_insisted=True)
+    last = kept[-1] if kept else None
+    if not (last and last.digest == upload.digest and last.route == "hand" and last.has_files):
+        _add(record, person, upload, files, even_if_kept=True)
     return person
 
 
@@ -131,7 +125,7 @@ def _read(submission: Submission) -> tuple[KeptUpload, Upload]:
 
 
 def _add(
-    record: Record, person: Person, upload: KeptUpload, files: Upload, is_insisted: bool = False
+    record: Record, person: Person, upload: KeptUpload, files: Upload, even_if_kept: bool = False
 ) -> None:
     kept = record.uploads(person.key)[person.key]
     record.files.keep(upload.digest, files)
@@ -142,7 +136,7 @@ def _add(
                     upload, number=old.number, received=old.received, route=old.route
                 )
                 record.restore_upload(restored, old.digest)
-                if not is_insisted:
+                if not even_if_kept:
                     return
-    if is_insisted or not is_already_kept(upload, kept):
+    if even_if_kept or not is_already_kept(upload, kept):
         record.add_upload(person, upload)

@@ -1,4 +1,4 @@
-"""Decide whose a plain file or folder is from its name, or refuse where that is open."""
+"""Decide whose a plain file or folder is from its name, or refuse where that is unclear."""
 
 import os
 import re
@@ -79,7 +79,7 @@ class FileOwners:
     def _by_name(self, submission: Submission, digest: str) -> Person | None:
         found, is_certain = self._fits(submission.name)
         is_alone = submission.upload.route == "hand"
-        # Two files of one name in one run are two people's, unless an export or roster knows it.
+        # Two files of one name in one run are two people's, unless the name is from a class list.
         found = [
             person
             for person in found
@@ -111,7 +111,10 @@ class FileOwners:
         return person
 
     def _comes_too(self, person: Person, is_alone: bool) -> bool:
-        """Whether someone's own file is in this run too, and is not a class's beside a repair."""
+        """Whether a person's earlier file is in this run too, so that a namesake is someone else.
+
+        A file passed by itself, beside the class's folder, is a repair of theirs instead.
+        """
         if self._paths.isdisjoint(person.places):
             return False
         routes = {upload.route for upload in self._record.uploads(person.key)[person.key]}
@@ -126,7 +129,7 @@ class FileOwners:
 def fitting_people(
     name: str, directory: Directory, assignment: str, has_roster: bool
 ) -> tuple[list[Person], bool]:
-    """The people whom a file's name fits, and whether nothing else in it leaves a doubt."""
+    """The people whom a file's name fits, and whether the fit is beyond doubt."""
     filler = {*name_words(assignment), *_FILLER}
     words = [word for word in name_words(name) if word not in filler]
     if (
@@ -172,7 +175,7 @@ def _refusal(submission: Submission, doubt: str, advice: str = "") -> FitgradeEr
 
 
 def adopt_file_names(record: Record) -> None:
-    """Give each upload that had only its name to the one person on the roster whom that fits."""
+    """Merge each person known only by a file name into the one on the roster whom it fits."""
     people = list(record.directory.people.values())
     on_roster = Directory(person for person in people if person.on_roster)
     claims = defaultdict(list)

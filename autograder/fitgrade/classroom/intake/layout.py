@@ -1,4 +1,4 @@
-"""Work out whose files are whose in a path of the command line, or refuse where that is open."""
+"""Work out whose files are whose in a path of the command line, or refuse where that is unclear."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -33,14 +33,15 @@ class Source:
     """What one path of the command line holds."""
 
     sort: str
+    """What it was recognised as, such as "folder" or "Canvas export"."""
     submissions: list[Submission]
     left_out: list[Entry]
-    """What lies beside the submissions, and is nobody's."""
+    """The files and folders beside the submissions that are no student's work."""
 
 
 @dataclass(frozen=True)
 class Layouts:
-    """Reads paths for one assignment."""
+    """Finds the submissions for one assignment in the paths of the command line."""
 
     assignment: FrozenAssignment
     known: Directory

@@ -12,10 +12,11 @@ from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.text import clean_text
 
 
-def admit(record: Record, described: Sequence[Person]) -> list[Person]:
-    """The record's person for each description from one source, who is added where unknown.
+def match_people(record: Record, described: Sequence[Person]) -> list[Person]:
+    """The record's person for each description from one source. Unknown people are added.
 
-    Ids decide. A name does so only where no sort of id is shared, and it fits one on either side.
+    People are matched by id. A name is used only where the two share no sort of id, and it fits
+    just one person in the source and one in the record.
     """
     directory = record.directory
     _drop_shared_ids(described)
@@ -43,7 +44,7 @@ def admit(record: Record, described: Sequence[Person]) -> list[Person]:
 
 
 def _drop_shared_ids(described: Sequence[Person]) -> None:
-    """Students type their own ids into Gradescope, and one that two have identifies neither."""
+    """Forget an id that two students have, as they type their own ids into Gradescope."""
     owners = defaultdict(set)
     for person in described:
         if "sis" in person.ids:
@@ -70,6 +71,7 @@ def _drop_mistyped_ids(record: Record, described: Sequence[Person]) -> None:
 
 
 def _learn(record: Record, person: Person, claim: Person) -> Person:
+    """Add what a source says to a person. A roster also corrects what was known."""
     before = replace(person, ids=dict(person.ids))
     for scheme, id in claim.ids.items():
         known = person.ids.get(scheme)
@@ -85,6 +87,6 @@ def _learn(record: Record, person: Person, claim: Person) -> Person:
 
 
 def merge(record: Record, stand_in: Person, person: Person) -> None:
-    """Make one person of two."""
+    """Move all that a stand-in has to the person whom it turned out to be."""
     record.hand_over(stand_in, [person])
     _learn(record, person, stand_in)

@@ -14,6 +14,7 @@ from fitgrade.runtime.frozen import FrozenAssignment, Question, WrittenQuestion
 from fitgrade.runtime.text import clean_text
 
 _COLUMNS = ("student", "question", "score", "reason")
+_CONFLICT = "an earlier line gives this student another score. Keep one"
 
 
 def give_override(
@@ -57,15 +58,14 @@ def take_overrides(
         content = _digest(value, folded(reason))
         try:
             if typed.setdefault(subject, value) != value:
-                raise FitgradeError("an earlier line gives this student another score. Keep one")
+                raise FitgradeError(_CONFLICT)
             if _was_taken(record, source, subject, content):
                 continue
             override = give_override(record, assignment, who, question, score, reason, path.name)
-            if (
-                given.setdefault((override.person, override.question), override.score)
-                != override.score
-            ):
-                raise FitgradeError("an earlier line gives this student another score. Keep one")
+            # One student can be named in two ways, such as by id and by email.
+            earlier = given.setdefault((override.person, override.question), override.score)
+            if earlier != override.score:
+                raise FitgradeError(_CONFLICT)
         except FitgradeError as problem:
             if skip_unknown:
                 continue
@@ -74,6 +74,7 @@ def take_overrides(
 
 
 def _was_taken(record: Record, source: str, subject: str, content: str) -> bool:
+    """Whether a row is unchanged in its own file or, for a new file, came in any other."""
     rows = record.sheet_rows(subject)
     from_there = [found for where, found in rows if where == _digest(source)]
     return from_there[-1] == content if from_there else any(found == content for _, found in rows)

@@ -19,7 +19,7 @@ class Sheet:
     rows: list[tuple[int, list[str]]]
 
     def column(self, *names: str) -> int | None:
-        """The place of the first of these columns that there is, however its name is typed."""
+        """The index of the first of these columns that exists, ignoring case and punctuation."""
         header = list(map(column_key, self.header))
         return next((header.index(key) for key in map(column_key, names) if key in header), None)
 

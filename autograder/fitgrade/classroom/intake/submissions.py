@@ -1,7 +1,7 @@
 """A submission as a source lists it, before it is matched to people."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,12 +39,12 @@ def plain_submission(entry: Entry, route: Route = "folder") -> Submission:
 def exported(
     platform: str,
     people: Iterable[Person],
-    entries: Sequence[Entry],
+    place: Entry,
     items: Iterable[UploadItem],
     **details: Any,
 ) -> Submission:
-    """A submission in a platform's export. `details` are fields of its `KeptUpload`."""
-    upload = KeptUpload("", "export", entries[0].path, platform=platform, **details)
+    """A submission in a platform's export, at `place`. `details` are fields of `KeptUpload`."""
+    upload = KeptUpload("", "export", place.path, platform=platform, **details)
     return Submission(tuple(people), tuple(items), upload)
 
 

@@ -42,7 +42,7 @@ class Decisions:
         self._latest[decision.sort, decision.person][decision.question, decision.subject] = decision
 
     def of(self, sort: Sort, person: int = EVERYONE) -> list[Decision]:
-        """Those of one sort, for one person or for the class, in the order of their making."""
+        """The decisions of one sort, for one person or for the class, oldest first."""
         return list(self._latest.get((sort, person), {}).values())
 
     def rubric(self, question: str) -> dict[str, Decision]:

@@ -32,7 +32,7 @@ class Directory:
             self.index(person)
 
     def index(self, person: Person) -> None:
-        """Add a person, or what has been learnt of one."""
+        """Add a person, or index a known one's new ids and names."""
         self.people[person.key], self._by_label = person, None
         for id in _comparable_ids(person):
             self._by_id[id].add(person.key)
@@ -49,7 +49,7 @@ class Directory:
         return sorted(self._labels().values(), key=lambda p: (p.student.casefold(), p.student))
 
     def with_ids_of(self, claim: Person) -> list[Person]:
-        """The people whom a description's ids show to be the one described."""
+        """The people whose ids show them to be the person that a source describes."""
         keys = (self._by_id.get(id, ()) for id in _comparable_ids(claim))
         return [p for p in self._existing(set().union(*keys)) if is_same_by_id(p, claim)]
 
@@ -110,16 +110,18 @@ def is_same_by_id(one: Person, other: Person) -> bool | None:
     return None
 
 
-def lasting(person: Person) -> Person:
+def without_assignment_ids(person: Person) -> Person:
     """A person without the ids that hold for one assignment only."""
     ids = {scheme: id for scheme, id in person.ids.items() if scheme not in ("moodle", "anonymous")}
     return replace(person, ids=ids)
 
 
-def across_assignments(person: Person, others: Directory) -> list[Person]:
-    """Whom someone from one assignment could be, among the people of another."""
-    person = lasting(person)
+def match_across_assignments(person: Person, others: Directory) -> list[Person]:
+    """The people of another assignment who could be this person."""
+    person = without_assignment_ids(person)
     if found := others.with_ids_of(person):
         return found
     named = others.named(person.name or person.first_label)
-    return [other for other in named if is_same_by_id(lasting(other), person) is None]
+    return [
+        other for other in named if is_same_by_id(without_assignment_ids(other), person) is None
+    ]

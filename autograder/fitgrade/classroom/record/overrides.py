@@ -32,7 +32,7 @@ class Override:
     """The rubric items of a mark. Their points, as they are now, add to its score."""
 
 
-def sort_overrides(
+def split_overrides(
     overrides: Sequence[Override], upload: str, grade_of: Callable[[str], Grade | None]
 ) -> tuple[dict[str, Override], list[Override]]:
     """One person's overrides that hold for an upload, by question, and those that are set aside."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from fitgrade.grading.typed_text import composed
 
 SCHEMES = ("canvas", "moodle", "anonymous", "brightspace", "sis", "email", "login")
-"""The sorts of id. Of those that two descriptions both have, the first decides if they are one."""
+"""The sorts of id. The first that two descriptions share decides whether they are one person."""
 _SHOWN_IDS = ("canvas", "sis", "moodle", "anonymous", "brightspace", "login")
 
 
@@ -44,7 +44,7 @@ class Person:
 
     @property
     def is_only_a_file_name(self) -> bool:
-        """Whether no export and no roster has described them."""
+        """Whether they are known only from a file's name, and from no export or roster."""
         return not self.ids and not self.on_roster
 
 
@@ -62,7 +62,7 @@ def name_words(text: str) -> list[str]:
 
 
 def name_keys(name: str) -> set[str]:
-    """A name run together, starting at each word: Canvas writes Ada Example as `exampleada`."""
+    """The forms in which a name is looked up: Canvas writes Ada Example as `exampleada`."""
     words = name_words(name)
     if any(word.isdigit() for word in words):  # `s_1_12` is neither `s_11_2` nor `s_12_1`
         return {" ".join(words)}

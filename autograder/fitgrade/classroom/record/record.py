@@ -1,4 +1,4 @@
-"""A grading folder's record: people, uploads, grades and overrides, which only ever add up."""
+"""A grading folder's record: people, uploads, grades and overrides, which runs add to."""
 
 import json
 from collections import defaultdict
@@ -34,7 +34,7 @@ class Record:
         """Open the record in `root`. Given an assignment's id, start one where there is none."""
         self.root, self.state = root, root / STATE_FOLDER
         if assignment is None and not self.exists(root):
-            raise FitgradeError(f"{root} is no grading folder. `fitgrade grade --out` makes one.")
+            raise FitgradeError(f"{root} is not a grading folder. `fitgrade grade` makes one.")
         self.state.mkdir(parents=True, exist_ok=True)
         self.files = UploadFiles(self.state / "uploads")
         self.db = database.connect(self.state)
@@ -55,9 +55,12 @@ class Record:
             self.db.execute("CREATE TABLE IF NOT EXISTS about (assignment TEXT, version INTEGER)")
             about = self.db.execute("SELECT * FROM about").fetchone()
             whose, version = about or (assignment, 0)
-            if version > database.VERSION or whose != (assignment or whose):
-                whose = "a newer fitgrade" if version > database.VERSION else whose
-                raise FitgradeError(f"{self.root} holds the grades of {whose}. Choose another.")
+            if version > database.VERSION:
+                raise FitgradeError(f"{self.root} was written by a newer fitgrade. Upgrade to it.")
+            if assignment and whose != assignment:
+                raise FitgradeError(
+                    f"{self.root} holds the grades of {whose}. Choose another folder."
+                )
             if whose is None:
                 raise FitgradeError(f"Nothing has been graded in {self.root} yet.")
             if version < database.VERSION:
@@ -105,6 +108,10 @@ class Record:
         rows = self.db.execute("SELECT key, data FROM people ORDER BY key")
         return Directory(Person(**json.loads(data) | {"key": key}) for key, data in rows)
 
+    def forget_directory(self) -> None:
+        """Have the people read again when they are next needed."""
+        vars(self).pop("directory", None)
+
     def save(self, person: Person) -> Person:
         """Add a new person, or keep what has been learnt of a known one."""
         directory = self.directory
@@ -114,7 +121,7 @@ class Record:
         return person
 
     def hand_over(self, stand_in: Person, people: Sequence[Person]) -> None:
-        """Give all that a stand-in has, such as a team or a file name, to the real people."""
+        """Move the entries of a stand-in, such as a team or a file name, to the real people."""
         for person in people:
             for upload in self.uploads(stand_in.key)[stand_in.key]:
                 self.add_upload(person, upload)
@@ -137,7 +144,7 @@ class Record:
             unwanted = [(digest,) for digest in self.graders() if digest not in wanted]
             self.db.executemany("DELETE FROM results WHERE upload = ?", unwanted)
         self.files.erase_all_but(wanted)
-        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds what was erased
 
     def _delete(self, person: Person) -> None:
         for table in _PERSONAL_TABLES:
@@ -188,7 +195,7 @@ class Record:
                 )
 
     def graders(self, upload: str | None = None) -> dict[str, tuple[str, str]]:
-        """For each upload, or for one: the grader that last graded it, and the fault since."""
+        """For each upload or for one: the grader that last graded it, and any later failure."""
         where, values = ("WHERE upload = ?", (upload,)) if upload else ("", ())
         rows = self.db.execute(f"SELECT upload, grader, fault FROM results {where}", values)
         return {upload: (grader, fault) for upload, grader, fault in rows}
@@ -237,12 +244,12 @@ class Record:
         self._add("decisions", decision.person, decision)
 
     def sheet_rows(self, subject: str) -> list[tuple[str, str]]:
-        """The source and the content of each row of overrides that was taken on a subject."""
+        """The digests of the file and the content of each CSV override of one student's score."""
         query = "SELECT source, content FROM sheet_rows WHERE subject = ? ORDER BY rowid"
         return self.db.execute(query, (subject,)).fetchall()
 
     def add_sheet_row(self, source: str, subject: str, content: str) -> None:
-        """Remember that a row of overrides was taken."""
+        """Remember that a row of a CSV file of overrides has been applied."""
         self.db.execute("INSERT INTO sheet_rows VALUES (?, ?, ?)", (source, subject, content))
 
     def summaries(self, person: int | None = None) -> dict[int, Summary]:

@@ -10,19 +10,23 @@ from fitgrade.classroom.record.overrides import (
     EXTRA_CREDIT,
     Override,
     apply_overrides,
-    sort_overrides,
+    split_overrides,
 )
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.rules import ClassRules, Timing
 from fitgrade.classroom.record.summaries import Miss, Summary
-from fitgrade.classroom.record.terms import Terms, Timing
 from fitgrade.classroom.record.uploads import KeptUpload, counting_upload
 from fitgrade.grading.grade import Adjustment, Grade
+from fitgrade.grading.lateness import Lateness
 from fitgrade.grading.otter.totals import rescaling
 from fitgrade.runtime.feedback.render import points, rounded
 from fitgrade.runtime.frozen import FrozenAssignment
 
 _NOT_GRADED = "This upload has not been graded with the current zip. Run `fitgrade grade` again."
+_OTHER_QUESTIONS = (
+    "This was graded with other questions, and its files were not kept. Pass them again."
+)
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,9 @@ class ResultInputs:
     person: Person
     uploads: list[KeptUpload]
     upload: KeptUpload | None
-    """The one that counts."""
+    """The upload that counts."""
     graded_by: tuple[str, str]
-    """The grader that last graded it, and the fault since."""
+    """The grader that last graded it, and why grading has failed since, if it has."""
     overrides: list[Override]
     for_everyone: list[Override]
     timing: Timing
@@ -44,6 +48,7 @@ class ResultInputs:
     named: list[Decision]
     """The wrong answers that reviewers have named."""
     settled: list[str]
+    """The flags that reviewers have settled, each as its `flag_subject`."""
 
     @property
     def digest(self) -> str:
@@ -57,7 +62,7 @@ class Standing:
 
     person: Person
     grade: Grade
-    """With the overrides that hold."""
+    """Their grade, with the overrides that hold applied."""
     adjustments: list[Adjustment]
     summary: Summary
 
@@ -65,8 +70,8 @@ class Standing:
 class Standings:
     """Derives results from a record. It reads everyone's entries at once."""
 
-    def __init__(self, record: Record, assignment: FrozenAssignment, terms: Terms) -> None:
-        self._record, self._assignment, self._terms = record, assignment, terms
+    def __init__(self, record: Record, assignment: FrozenAssignment, rules: ClassRules) -> None:
+        self._record, self._assignment, self._rules = record, assignment, rules
         self.uploads, self._graders = record.uploads(), record.graders()
         self._grader: str = record.setting("grader", "")
         self._has_roster = any(person.on_roster for person in record.directory.people.values())
@@ -74,10 +79,8 @@ class Standings:
 
     def read_decisions(self) -> None:
         """Read what people have decided, which the review app may add to at any time."""
-        self.overrides, self.decisions = (
-            self._record.overrides(),
-            Decisions(self._record.decisions()),
-        )
+        self.overrides = self._record.overrides()
+        self.decisions = Decisions(self._record.decisions())
 
     def add(self, entry: Override | Decision) -> None:
         """Put a score or a decision in the record."""
@@ -111,8 +114,8 @@ class Standings:
             self._graders.get(upload.digest if upload else "", ("", "")),
             [self.decisions.with_rubric(o, self._assignment) for o in self.overrides[person.key]],
             self.overrides[EVERYONE],
-            self._terms.timing(person, upload, uploads, granted) if upload else Timing(),
-            person.key in self._terms.excused,
+            self._rules.timing(person, upload, uploads, granted) if upload else Timing(),
+            person.key in self._rules.excused,
             self._has_roster and not person.on_roster,
             self._grader,
             self.decisions.of("wrong answer"),
@@ -123,31 +126,34 @@ class Standings:
         """A person's result. `fresh` saves reading back a grade that was just stored."""
         digest = inputs.upload.digest if inputs.upload else ""
         graded = with_names(self._grade(inputs, fresh), inputs.named, self._assignment)
-        holding, set_aside = sort_overrides(inputs.overrides, digest, self._record.grade)
+        holding, set_aside = split_overrides(inputs.overrides, digest, self._record.grade)
         was_looked_at = not holding.keys().isdisjoint(self._assignment.questions)
         if inputs.upload:
             holding |= _raised_for_everyone(inputs.for_everyone, holding, graded, self._assignment)
         grade = apply_overrides(graded, holding, self._assignment)
-        adjustments: list[Adjustment] = []
-        if grade.status != "grader_error":
-            adjustments += rescaling(self._assignment, grade)
-            if inputs.timing.lateness.days:
-                earned = grade.total + sum(adjustment.points for adjustment in adjustments)
-                adjustments.append(inputs.timing.lateness.adjustment(earned))
-            if extra := holding.get(EXTRA_CREDIT):
-                points = rounded(extra.score or 0)
-                adjustments.append(
-                    Adjustment(
-                        EXTRA_CREDIT, points, f"Extra credit: {points:g}. {extra.reason}".strip()
-                    )
-                )
+        adjustments = self._adjustments(grade, inputs.timing.lateness, holding.get(EXTRA_CREDIT))
         flags = [
             flag
             for flag in _flags(inputs, grade, set_aside, was_looked_at)
-            if grade.status == "grader_error" or settled_as(digest, flag) not in inputs.settled
+            if grade.status == "grader_error" or flag_subject(digest, flag) not in inputs.settled
         ]
         summary = self._summary(inputs, grade, adjustments, flags)
         return Standing(inputs.person, grade, adjustments, summary)
+
+    def _adjustments(
+        self, grade: Grade, lateness: Lateness, extra: Override | None
+    ) -> list[Adjustment]:
+        if grade.status == "grader_error":
+            return []
+        adjustments = rescaling(self._assignment, grade)
+        if lateness.days:
+            earned = grade.total + sum(adjustment.points for adjustment in adjustments)
+            adjustments.append(lateness.adjustment(earned))
+        if extra:
+            credit = rounded(extra.score or 0)
+            reason = f"Extra credit: {credit:g}. {extra.reason}".strip()
+            adjustments.append(Adjustment(EXTRA_CREDIT, credit, reason))
+        return adjustments
 
     def _grade(self, inputs: ResultInputs, fresh: Grade | None) -> Grade:
         if not inputs.upload:
@@ -160,17 +166,13 @@ class Standings:
         if not grade:
             return Grade("grader_error", [inputs.graded_by[1] or _NOT_GRADED], needs_a_person=True)
         if grade.questions and set(grade.questions) != set(self._assignment.questions):
-            note = (
-                "This was graded with other questions, and its files were not kept. Pass "
-                "them again."
-            )
-            return Grade("grader_error", [note], needs_a_person=True)
+            return Grade("grader_error", [_OTHER_QUESTIONS], needs_a_person=True)
         return grade
 
     def _summary(
         self, inputs: ResultInputs, grade: Grade, adjustments: list[Adjustment], flags: list[str]
     ) -> Summary:
-        absent = None if grade.status == "grader_error" else 0.0
+        absent = None if grade.status == "grader_error" else 0.0  # a question without a result
         scores = {name: grade.scores.get(name, absent) for name in self._assignment.scored}
         pending = [name for name in grade.written if scores.get(name, 0) is None]
         scores |= {adjustment.name: adjustment.points for adjustment in adjustments}
@@ -212,8 +214,8 @@ class Standings:
         )
 
 
-def settled_as(upload: str, flag: str) -> str:
-    """The subject of the decision that settles a flag. It comes back with another upload."""
+def flag_subject(upload: str, flag: str) -> str:
+    """What a decision that settles a flag is stored under. Another upload is flagged afresh."""
     return f"{upload[:12]} {flag}"
 
 

@@ -19,7 +19,7 @@ class Summary:
 
     status: str
     scores: dict[str, float | None]
-    """By question, and then the adjustments that there are."""
+    """The score of each question, and then the points of each adjustment, by name."""
     total: float | None
     upload: str = ""
     file: str = ""

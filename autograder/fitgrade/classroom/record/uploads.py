@@ -52,6 +52,7 @@ def counting_upload(uploads: Sequence[KeptUpload]) -> KeptUpload | None:
 
 
 def _displaces(new: KeptUpload, old: KeptUpload) -> bool:
+    """Whether a later arrival counts instead. docs/instructors.md states the rule."""
     if new.route == "hand":
         return True
     if new.route == "folder":
@@ -72,7 +73,7 @@ def _zoned_time(upload: KeptUpload) -> float | None:
 
 
 def is_already_kept(new: KeptUpload, uploads: Sequence[KeptUpload]) -> bool:
-    """Whether an upload is one that this person's record has, passed in once more."""
+    """Whether an upload is already among a person's, and is only being passed in again."""
     same = [upload for upload in uploads if upload.digest == new.digest]
     if new.route == "export":
         # The same files with a new time or attachment are a new submission. Moodle gives neither.

@@ -23,7 +23,7 @@ class Worksheet:
     header: list[str]
     rows: list[list[str]]
     grade: int
-    """The place of the grade's column. The maximum, a yes or no, and the upload's time follow."""
+    """The index of the grade. Then come the maximum, whether it can change, and the upload time."""
     people: list[Person]
     """The participant of each row."""
 

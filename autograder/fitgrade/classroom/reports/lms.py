@@ -61,7 +61,7 @@ def moodle_table(tally: Tally, worksheet: Worksheet, send_missing: bool) -> Tabl
             out_of = float(maximum.replace(",", "."))
             # Moodle refuses a grade above the maximum.
             grade = f"{rounded(min(_scaled(summary, tally.assignment, out_of), out_of)):.2f}"
-            cells = ["" if cell == "-" else cell for cell in row]  # "-" is its word for nothing
+            cells = ["" if cell == "-" else cell for cell in row]  # Moodle shows a blank as "-"
             cells[worksheet.grade] = grade.replace(".", ",") if "," in maximum else grade
             yield cells
 
@@ -71,13 +71,13 @@ def _scaled(summary: Summary, assignment: FrozenAssignment, out_of: float) -> fl
 
 
 def canvas_reply_name(uploads: Sequence[KeptUpload]) -> str:
-    """The name that takes feedback to a person's latest upload on Canvas, where they have one."""
+    """The file name under which Canvas attaches feedback to a person's latest upload, if any."""
     named = [upload for upload in uploads if upload.reply_as]
     return max(named, key=lambda upload: upload.sequence).reply_as if named else ""
 
 
 def moodle_reply_name(person: Person) -> str:
-    """The path that takes feedback to a participant in Moodle, where they are one."""
+    """The path in a zip under which Moodle gives feedback to a person, if it knows them."""
     if "moodle" not in person.ids:
         return ""
     name = re.sub(r"[_/\\]", " ", person.name)

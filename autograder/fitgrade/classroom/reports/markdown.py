@@ -13,15 +13,7 @@ _MATHML = """
     math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup
     msup mtable mtd mtext mtr munder munderover
 """.split()
-_ATTRIBUTES = {
-    "accent",
-    "columnalign",
-    "display",
-    "fence",
-    "linethickness",
-    "mathvariant",
-    "stretchy",
-}
+_ATTRIBUTES = "accent columnalign display fence linethickness mathvariant stretchy".split()
 
 
 def markdown_html(text: str) -> Markup:
@@ -57,4 +49,4 @@ def _formula(latex: str, options: dict[str, bool]) -> str:
         mathml = convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # it has an error of its own for each way in which a formula can be broken
         return f"<code>{escape(latex)}</code>"
-    return nh3.clean(mathml, tags={*_MATHML}, attributes={"*": _ATTRIBUTES})
+    return nh3.clean(mathml, tags={*_MATHML}, attributes={"*": {*_ATTRIBUTES}})

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from fitgrade.classroom.record.history import changes_between
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.rules import ClassRules
 from fitgrade.classroom.record.standings import Standings
-from fitgrade.classroom.record.terms import Terms
 from fitgrade.classroom.record.worksheet import stored_worksheet
 from fitgrade.classroom.reports.lms import (
     CANVAS_FEEDBACK,
@@ -23,6 +23,7 @@ from fitgrade.classroom.reports.pages import feedback_page
 from fitgrade.classroom.reports.report import REPORT_FILE, report_page
 from fitgrade.classroom.reports.spreadsheets import csv_bytes
 from fitgrade.classroom.reports.tables import (
+    MovedScore,
     grades_table,
     history_table,
     mistakes_table,
@@ -54,10 +55,10 @@ def output_names(student: str) -> tuple[str, str]:
 class Publisher:
     """Writes a person's files only when something that they depend on has changed."""
 
-    def __init__(self, record: Record, assignment: FrozenAssignment, terms: Terms) -> None:
-        self.record, self.assignment, self.terms = record, assignment, terms
+    def __init__(self, record: Record, assignment: FrozenAssignment, rules: ClassRules) -> None:
+        self.record, self.assignment, self.rules = record, assignment, rules
         self.folder = OutputFolder(record.root)
-        self.standings = Standings(record, assignment, terms)
+        self.standings = Standings(record, assignment, rules)
         self.people = record.directory.labelled()
         self.summaries = record.summaries()
         self.folder.claim(_CLASS_FILES)
@@ -70,10 +71,8 @@ class Publisher:
         with self.record.transaction():  # the review app may be at work on the same person
             if self.record.was_changed_elsewhere():
                 self.standings.read_decisions()
-                self.summaries, self.folder = (
-                    self.record.summaries(),
-                    OutputFolder(self.record.root),
-                )
+                self.summaries = self.record.summaries()
+                self.folder = OutputFolder(self.record.root)
             inputs, old = self.standings.inputs_of(person), self.summaries.get(person.key)
             results, page = output_names(person.student)
             are_there = (os.path.exists(f"{self.record.root}/{name}") for name in (results, page))
@@ -88,18 +87,15 @@ class Publisher:
             self.record.save_summary(person, standing.summary)
         self.summaries[person.key] = standing.summary
 
-    def finish(self) -> tuple[Tally, list[tuple[str, str, float | None, float | None]]]:
+    def finish(self) -> tuple[Tally, list[MovedScore]]:
         """Write all the files. Returns the class, and the scores that moved since the last time."""
-        record, policy = self.record, self.terms.policy
+        record, policy = self.record, self.rules.policy
         for person in self.people:
             self.refresh(person)
         rows = [(person, self.summaries[person.key]) for person in self.people]
         tally = Tally(self.assignment, rows)
-        history, people, since = (
-            record.history(),
-            record.directory.people,
-            record.setting("published", 0),
-        )
+        history, people = record.history(), record.directory.people
+        since = record.setting("published", 0)
         moved = net_changes((change for change in history if change.at > since), people)
         tables = {
             "grades.csv": grades_table(tally),
@@ -128,17 +124,16 @@ class Publisher:
         return tally, moved
 
     def _write_feedback_zips(self, rows: list[Row]) -> Iterator[str]:
+        """Write the zip of feedback pages for each LMS that someone came from, and name it."""
         people = [
             who for who, summary in rows if summary.upload and summary.status != "grader_error"
         ]
         pages = [self.record.root / output_names(person.student)[1] for person in people]
-        for file, names in (
-            (
-                CANVAS_FEEDBACK,
-                [canvas_reply_name(self.standings.uploads[who.key]) for who in people],
-            ),
-            (MOODLE_FEEDBACK, list(map(moodle_reply_name, people))),
-        ):
+        names_in = {
+            CANVAS_FEEDBACK: [canvas_reply_name(self.standings.uploads[who.key]) for who in people],
+            MOODLE_FEEDBACK: [moodle_reply_name(who) for who in people],
+        }
+        for file, names in names_in.items():
             if any(names):
                 self.folder.write(
                     file, feedback_zip(pair for pair in zip(names, pages, strict=True) if pair[0])

@@ -1,22 +1,23 @@
 """The class report: what to reteach, and who needs a person."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean, median
 
-from fitgrade.classroom.record.overrides import EVERYONE
 from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.reports.pages import template
-from fitgrade.classroom.reports.tally import STRONG, Row, Tally
-from fitgrade.runtime.frozen import FrozenAssignment, Question
+from fitgrade.classroom.reports.tally import STRONG, Tally
+from fitgrade.classroom.reports.wrong_answers import wrong_answer_groups
+from fitgrade.runtime.frozen import Question
 from fitgrade.runtime.kinds.concept import Concept
 
 REPORT_FILE = "report.html"
 _BINS = 10
 _GROUPS_SHOWN = 50
 _LEAST_STRONG = 5
+"""Fewer strong students than this are too few to call a case suspect."""
 
 
 @dataclass(frozen=True)
@@ -28,19 +29,6 @@ class CaseDifficulty:
     failed: float
     strong_failed: float
     is_suspect: bool
-
-
-@dataclass(frozen=True)
-class WrongAnswer:
-    """The students who share a mistake, with its hint or, where it has no name, one's code."""
-
-    question: str
-    name: str
-    detail: str
-    code: str
-    students: list[str]
-    key: str
-    """The mistake's name, or the signature that the answers share."""
 
 
 @dataclass(frozen=True)
@@ -77,45 +65,6 @@ def _histogram(totals: list[float], possible: float) -> list[int]:
     return counts
 
 
-def commonest(
-    groups: Mapping[tuple[str, str], list[Row]], record: Record, assignment: FrozenAssignment
-) -> Iterator[WrongAnswer]:
-    """The largest group first. Its first student by name stands for it."""
-    given = {(d.question, d.name): d.text for d in record.decisions(EVERYONE) if d.name}
-    for (question, name), rows in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0])):
-        summary = rows[0][1]
-        grade = record.grade(summary.upload)
-        assert grade
-        result = grade.questions[question]
-        example, failed = (
-            result.visible.example,
-            next(m.failed for m in summary.misses if m.question == question),
-        )
-        detail = (
-            f"{example.case}: {example.message}"
-            if example and example.case
-            else f"Fails: {'; '.join(failed[:3])}."
-        )
-        title, detail = (
-            name,
-            given.get((question, name)) or result.hints.get(name) or result.hint or detail,
-        )
-        asked = assignment.questions[question]
-        if isinstance(asked.kind, Concept) and name == result.signature:
-            value = (
-                result.code.rpartition(f"{question} =")[2].partition("#")[0].strip(" \n\"'().")[:40]
-            )
-            title, detail = f"the answer {value}", asked.option_words.get(value.lower(), "")
-        yield WrongAnswer(
-            question,
-            title,
-            detail,
-            result.code,
-            [who.student for who, _ in rows],
-            name,
-        )
-
-
 def report_page(tally: Tally, record: Record) -> Iterator[bytes]:
     """The report in chunks. Reflections are read as they are written, to keep memory small."""
     assignment, totals = tally.assignment, tally.totals
@@ -135,8 +84,8 @@ def report_page(tally: Tally, record: Record) -> Iterator[bytes]:
         median=median(totals or [0]),
         histogram=_histogram(totals, assignment.points),
         questions=sorted(questions, key=lambda difficulty: difficulty.earned),
-        mistakes=list(commonest(named, record, assignment)),
-        unexplained=list(islice(commonest(shared, record, assignment), _GROUPS_SHOWN)),
+        mistakes=list(wrong_answer_groups(named, record, assignment)),
+        unexplained=list(islice(wrong_answer_groups(shared, record, assignment), _GROUPS_SHOWN)),
         unexplained_count=len(shared),
         for_a_person=sorted(flagged, key=lambda row: row[1].status != "grader_error"),
         missing=[who.student for who, summary in tally.rows if summary.status == "missing"],

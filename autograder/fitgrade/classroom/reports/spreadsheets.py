@@ -21,9 +21,9 @@ def csv_bytes(rows: Table) -> bytes:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return points(value)
-    return defused(value) if isinstance(value, str) else value
+    return _defused(value) if isinstance(value, str) else value
 
 
-def defused(text: str) -> str:
+def _defused(text: str) -> str:
     """Text that no spreadsheet runs as a formula, not even one that splits cells at semicolons."""
     return _FORMULA.sub(r"\1'", text)

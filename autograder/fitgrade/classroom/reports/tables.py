@@ -18,6 +18,10 @@ _ADJUSTMENTS = ("raw total", LATE_PENALTY, EXTRA_CREDIT, "days late", "slip days
 """The last columns of grades.csv. Each name has a space, so that no question can have it."""
 
 
+MovedScore = tuple[str, str, float | None, float | None]
+"""A student, a question, and the score before and after."""
+
+
 def grades_table(tally: Tally) -> Table:
     """One row for each person."""
     questions, possible = tally.assignment.scored, float(tally.assignment.points)
@@ -28,15 +32,8 @@ def grades_table(tally: Tally) -> Table:
         notes = " ".join([*result.flags, *result.notes])
         yield (
             *(who.student, result.shown_status, result.total, possible, *scores),
-            *(
-                who.name,
-                who.id,
-                who.email,
-                result.late,
-                result.submitted.replace("T", " "),
-                result.file,
-                notes,
-            ),
+            *(who.name, who.id, who.email),
+            *(result.late, result.submitted.replace("T", " "), result.file, notes),
             *(raw, result.scores.get(LATE_PENALTY), result.scores.get(EXTRA_CREDIT)),
             *(result.days_late or None, result.slip_days or None),
         )
@@ -69,10 +66,8 @@ def mistakes_table(tally: Tally) -> Table:
     )
 
 
-def net_changes(
-    changes: Iterable[Change], people: Mapping[int, Person]
-) -> list[tuple[str, str, float | None, float | None]]:
-    """Each score that these changes have moved: whose, of which question, from what, to what."""
+def net_changes(changes: Iterable[Change], people: Mapping[int, Person]) -> list[MovedScore]:
+    """The scores that differ after all these changes."""
     first: dict[tuple[int, str], float | None] = {}
     last = {}
     for change in changes:

@@ -24,7 +24,7 @@ class QuestionTally:
 
 
 class Tally:
-    """The statistics of a class. Only work that was run and judged says anything of a question."""
+    """The statistics of a class, counting only the work that was run and judged."""
 
     def __init__(self, assignment: FrozenAssignment, rows: list[Row]) -> None:
         self.assignment, self.rows = assignment, rows

@@ -14,7 +14,7 @@ from fitgrade.classroom.intake.submissions import plain_submission
 from fitgrade.classroom.record.migration import UNREAD_OVERRIDES
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
-from fitgrade.classroom.record.terms import remember_policy
+from fitgrade.classroom.record.rules import remember_policy
 from fitgrade.classroom.record.uploads import KeptUpload
 from fitgrade.classroom.record.worksheet import stored_worksheet
 from fitgrade.classroom.reports.publisher import Publisher, output_names
@@ -27,7 +27,7 @@ OVERRIDES_FILE = "overrides.csv"
 
 @dataclass(frozen=True)
 class Arrivals:
-    """What an instructor passes in, and says about it."""
+    """The files that an instructor passes to `grade`, and the options that say whose they are."""
 
     paths: Sequence[Path] = ()
     student: str | None = None
@@ -44,25 +44,20 @@ def take_in(
     """Add all that is new to the record, and return what the paths held."""
     in_folder = [path for path in [record.root / OVERRIDES_FILE] if path.exists()]
     if record.setting(UNREAD_OVERRIDES):
-        for path in in_folder:  # they belong to the uploads of that time
+        for path in in_folder:  # they were given for version 1's uploads
             take_overrides(record, assignment, path, skip_unknown=True)
         record.remember(UNREAD_OVERRIDES, False)
-    if arrivals.policy or (path := Path(record.setting("policy", {}).get("path", ""))).is_file():
-        remember_policy(record, arrivals.policy or path)
+    policy = arrivals.policy or Path(record.setting("policy", {}).get("path", ""))
+    if arrivals.policy or policy.is_file():
+        remember_policy(record, policy)
     if arrivals.roster:
         take_roster(record, read_roster(arrivals.roster))
     if arrivals.student:
         sources = [Source("file", [plain_submission(entry_at(arrivals.paths[0]), "hand")], [])]
         give_upload(record, sources[0].submissions[0], arrivals.student)
     else:
-        ours = (
-            zip_path,
-            record.root,
-            arrivals.roster,
-            arrivals.policy,
-            *arrivals.overrides,
-            *arrivals.paths,
-        )
+        ours = [zip_path, record.root, arrivals.roster, arrivals.policy]
+        ours += [*arrivals.overrides, *arrivals.paths]
         ignored = {str(path.resolve()) for path in ours if path}
         layouts = Layouts(
             assignment, record.directory, stored_worksheet(record), ignored, arrivals.is_class
@@ -98,7 +93,7 @@ class Ungraded:
         self.people_count = sum(map(len, self._people.values()))
 
     def keep(self, upload: KeptUpload, grade: Grade) -> None:
-        """Store a grade, and write the files of those whose it is."""
+        """Store a grade, and write the files of everyone who shares the upload."""
         self._publisher.standings.add_grade(upload.digest, grade)
         for person in self._people[upload.digest]:
             self._publisher.refresh(person, grade)

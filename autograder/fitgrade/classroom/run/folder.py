@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fitgrade import __version__
 from fitgrade.classroom.record.record import Record
-from fitgrade.classroom.record.terms import Terms, policy_file
+from fitgrade.classroom.record.rules import ClassRules, policy_file
 from fitgrade.classroom.reports.publisher import Publisher
 from fitgrade.grading.autograder import Autograder, open_zip
 from fitgrade.runtime.errors import FitgradeError
@@ -23,7 +23,7 @@ def locked_record(
 ) -> Iterator[Record]:
     """A folder's record, which no other command changes meanwhile.
 
-    A command is refused while another runs, but it waits for one that `is_brief`.
+    A second command is refused while this one runs, unless this one `is_brief`: then it waits.
     """
     try:
         with (
@@ -49,7 +49,7 @@ def locked_record(
 
 
 def keep_zip(record: Record, content: bytes, options: str) -> None:
-    """Make a zip, with the options that can change a grade, the folder's grader."""
+    """Keep the zip that a folder is graded with. Another zip or other options regrade everyone."""
     kept = record.state / ZIP_FILE
     if not kept.exists() or kept.read_bytes() != content:
         kept.with_suffix(".partial").write_bytes(content)
@@ -76,4 +76,4 @@ def open_publisher(record: Record, autograder: Autograder, term: Iterable[Path] 
     """The publisher of a folder. By default, the term is the folders that lie beside it."""
     policy = policy_file(record, autograder.policy).of(record.assignment_id)
     others = term or record.root.resolve().parent.glob("*")
-    return Publisher(record, autograder.assignment, Terms(record, policy, others))
+    return Publisher(record, autograder.assignment, ClassRules(record, policy, others))

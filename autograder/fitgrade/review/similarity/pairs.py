@@ -15,13 +15,13 @@ Work = Mapping[str, frozenset[str]]
 """The forms of the lines of each answer, by question, without those of the template."""
 
 _CHANCE_OF_TAKING = 0.8
-"""That someone who takes work over takes a given answer."""
+"""The chance that someone who copies a work copies any one answer of it."""
 _ALIKE = 0.6
 """The share of their lines that two answers must have in common."""
 _LEAST_RATIO, _RATIO_PER_PAIR = 10_000, 0.2
 """The more pairs a class has, the rarer a likeness must be. Chance then lists about one pair."""
 _LARGEST_GROUP = 25
-"""What more people than this share is not, by itself, a reason to compare two of them."""
+"""A line that more people than this share is too common to make two of them worth comparing."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def similar_pairs(works: Sequence[Work]) -> list[Pair]:
 def _worth_weighing(
     works: Sequence[Work], lines: Counter[tuple[str, str]]
 ) -> Iterator[tuple[int, int]]:
-    """The pairs that share a rare line, or a rare run of answers. So the time is near to linear."""
+    """The pairs that share a rare line or a rare run of answers. Weighing all would be too slow."""
     groups = defaultdict(list)
     for place, work in enumerate(works):
         shared = (

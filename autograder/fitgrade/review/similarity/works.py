@@ -55,13 +55,11 @@ class SimilarWork:
         for question in pair.questions:
             texts = [self.authors[place].answers[question] for place in (pair.first, pair.second)]
             shared = self._forms(question, texts[0]) & self._forms(question, texts[1])
-            yield (
-                question,
-                [
-                    _marked(t, [x for x in self._lines(question, t) if x.form in shared])
-                    for t in texts
-                ],
-            )
+            sides = [
+                _marked(text, [line for line in self._lines(question, text) if line.form in shared])
+                for text in texts
+            ]
+            yield question, sides
 
 
 @lru_cache(maxsize=4096)

@@ -38,7 +38,7 @@ def read_blackboard(entries: list[Entry]) -> Export | None:
             exported(
                 "Blackboard",
                 [Person(name or login, name, {"login": login})],
-                [files[-1][1]],
+                files[-1][1],
                 (renamed(entry, file) for file, entry in files if file),
                 submitted=moment.isoformat(),
                 sequence=moment.replace(tzinfo=timezone.utc).timestamp(),

@@ -34,7 +34,7 @@ def read_brightspace(entries: list[Entry]) -> Export | None:
         exported(
             "Brightspace",
             [Person(name, name, {"brightspace": id})],
-            [files[0][0]],
+            files[0][0],
             (item for _, item in files),
             submitted=moment.isoformat(),
             sequence=moment.replace(tzinfo=timezone.utc).timestamp(),

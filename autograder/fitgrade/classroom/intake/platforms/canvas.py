@@ -77,7 +77,7 @@ def _is_known(file: _FileName, known: Directory) -> bool:
 
 
 def _behave_like_ids(files: list[_FileName]) -> bool:
-    """`hw_2026_01_ada.ipynb` fits the pattern too, but its numbers are no ids."""
+    """Whether the numbers look like Canvas's ids, unlike those in `hw_2026_01_ada.ipynb`."""
     uploaded = [file for file in files if file.attachment]
     users = {file.id for file in uploaded}
     works = sum(file.file.lower().endswith((".ipynb", ".zip")) for file in uploaded)
@@ -91,7 +91,7 @@ def _behave_like_ids(files: list[_FileName]) -> bool:
 
 
 def _submission(files: list[_FileName]) -> Submission:
-    """One student's files, oldest first: a later one replaces its namesake."""
+    """One student's submission, from their files oldest first. Of two namesakes the later stays."""
     last = files[-1]
     if last.name:
         person = Person(last.name, last.name, {"canvas": last.id})
@@ -99,13 +99,13 @@ def _submission(files: list[_FileName]) -> Submission:
         person = Person(f"anon_{last.id}", ids={"anonymous": last.id})
     # Canvas renames a second `helpers.py` to `helpers-1.py`, which no import would find.
     items = {re.sub(r"-\d+(?=\.py$)", "", file.file): file.entry for file in files}
+    reply_as = f"{last.name or 'anon'}_{last.id}_{last.attachment}_feedback.html"
     return exported(
         "Canvas",
         [person],
-        [last.entry],
+        last.entry,
         (renamed(entry, name) for name, entry in items.items()),
         late="yes" if any(file.is_late for file in files) else "no",
         sequence=last.attachment,
-        reply_as=f"{last.name or 'anon'}_{last.id}_{last.attachment}_feedback.html"
-        * bool(last.attachment),
+        reply_as=reply_as if last.attachment else "",
     )

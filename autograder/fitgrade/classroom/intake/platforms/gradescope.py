@@ -35,7 +35,7 @@ def read_gradescope(entries: list[Entry]) -> Export | None:
                 exported(
                     "Gradescope",
                     people,
-                    [folder or metadata],
+                    folder or metadata,
                     folder.items if folder else (),
                     **details,
                 )

@@ -36,6 +36,6 @@ def read_moodle(entries: list[Entry], worksheet: Worksheet | None) -> Export | N
         ]
         people = people or [Person(name.removeprefix(". "), name, {"moodle": id})]
         submissions.append(
-            exported("Moodle", people, [files[0][1]], items, sequence=last_modified(items))
+            exported("Moodle", people, files[0][1], items, sequence=last_modified(items))
         )
     return submissions, strays

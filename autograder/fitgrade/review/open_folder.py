@@ -25,10 +25,10 @@ from fitgrade.review.similarity.works import SimilarWork
 from fitgrade.runtime.errors import FitgradeError
 
 _WRITTEN_AT_ONCE = 10
-"""The files of so many people are written before a change is answered, and the rest afterwards."""
+"""How many people's files are written before the browser gets its reply. The rest follow."""
 
 
-class Desk:
+class OpenFolder:
     """A grading folder as the app sees it. Use it within `reading` or `changing`."""
 
     def __init__(self, root: Path, earlier: Sequence[Path] = ()) -> None:
@@ -39,18 +39,18 @@ class Desk:
         self._load()
 
     def _load(self) -> None:
-        vars(self.record).pop("directory", None)
+        self.record.forget_directory()
         self.autograder = require_autograder(self.record)
         self.assignment = self.autograder.assignment
         self.publisher = open_publisher(self.record, self.autograder)
         self.standings = self.publisher.standings
         self._words: dict[int, str] = {}
-        self.state = object()
-        """Another object after each change, so that what is derived from the folder can be kept."""
+        self.change_token = object()
+        """A new object after each change. What is derived from the folder is valid until then."""
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Have the folder alone among this server's requests, as it is now."""
+        """Lock the folder against the server's other requests, and bring it up to date."""
         with self._lock:
             if self.record.was_changed_elsewhere():
                 self._load()
@@ -83,7 +83,7 @@ class Desk:
         return self.record.directory.people[key]
 
     def words_of(self, person: Person) -> str:
-        """What a search finds a person by."""
+        """The words by which a search finds a person."""
         if person.key not in self._words:
             known = (person.student, person.name, person.section, *person.ids.values())
             self._words[person.key] = " ".join(name_words(" ".join(known)))
@@ -99,13 +99,14 @@ class Desk:
         for entry in signed:
             self.standings.add(entry)
         self.refresh([entry.person for entry in signed if entry.person])
-        self.state = object()
+        self.change_token = object()
         return signed
 
     def refresh(self, keys: Sequence[int]) -> None:
         """Write the files of the first few of these people."""
         for key in list(dict.fromkeys(keys))[:_WRITTEN_AT_ONCE]:
-            if not self.standings.ungraded_upload(self.person(key)):  # or a run is about to
+            # An ungraded upload's files are left to the run that is grading it.
+            if not self.standings.ungraded_upload(self.person(key)):
                 self.publisher.refresh(self.person(key))
 
     def replace_upload(self, person: Person, file: FileStorage, by: str) -> None:
@@ -115,20 +116,9 @@ class Desk:
         with tempfile.TemporaryDirectory(prefix=f"uploaded-by-{secure_filename(by)}-") as folder:
             name = Path((file.filename or "").replace("\\", "/")).name.lstrip(".")[-100:]
             file.save(path := Path(folder, name or "upload.ipynb"))
-            arguments: list[str | Path] = [
-                self.record.state / ZIP_FILE,
-                path,
-                f"--student={person.student}",
-                f"--out={self.root}",
-            ]
-            command: list[str | Path] = [
-                sys.executable,
-                "-m",
-                "fitgrade",
-                "grade",
-                *arguments,
-                *options,
-            ]
+            command: list[str | Path] = [sys.executable, "-m", "fitgrade", "grade"]
+            command += [self.record.state / ZIP_FILE, path]
+            command += [f"--student={person.student}", f"--out={self.root}", *options]
             done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if done.returncode:
             raise Refusal(done.stderr.strip().removeprefix("Error: "))
@@ -137,9 +127,8 @@ class Desk:
         """The similar pairs, which are found again only when the uploads change."""
         with self.reading():
             uploads = [(who.student, summary.upload) for who, summary in self.rows]
-        if (
-            not self._similar or self._similar[0] != uploads
-        ):  # outside the lock, as it takes a while
+        # Outside the lock, as it takes a while.
+        if not self._similar or self._similar[0] != uploads:
             self._similar = uploads, SimilarWork(self.root, self.autograder, self._earlier)
         return self._similar[1]
 

@@ -8,17 +8,21 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
-from fitgrade.classroom.record.directory import Directory, across_assignments, lasting
+from fitgrade.classroom.record.directory import (
+    Directory,
+    match_across_assignments,
+    without_assignment_ids,
+)
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
+from fitgrade.classroom.record.rules import policy_file, remember_policy
 from fitgrade.classroom.record.summaries import Summary
-from fitgrade.classroom.record.terms import policy_file, remember_policy
 from fitgrade.classroom.reports.spreadsheets import Table
 from fitgrade.classroom.run.folder import kept_autograder, locked_record, open_publisher
 from fitgrade.runtime.errors import FitgradeError
 
 BEHIND_BELOW = 0.6
-"""Under this share of the points, over the term or on both of the last two assignments."""
+"""A student is behind below this share of the points, overall or on each of the last two."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class TermResult:
     percent: float | None = None
     dropped: tuple[str, ...] = ()
     behind: str = ""
-    """Why they may need a word, where they do."""
+    """Why they seem to be falling behind, if they do."""
 
 
 def read_term(
@@ -60,9 +64,8 @@ def read_term(
             if policy_path:
                 remember_policy(record, policy_path)
             autograder = autograders[root] = kept_autograder(record)
-            policies[root] = policy_file(record, autograder.policy if autograder else b"").of(
-                record.assignment_id
-            )
+            released = autograder.policy if autograder else b""
+            policies[root] = policy_file(record, released).of(record.assignment_id)
             due, ids[root] = policies[root].due, record.assignment_id
             dues[root] = (due.timestamp(), record.assignment_id) if due else (math.inf, "")
     weighted = [policy.weight is not None for policy in policies.values()]
@@ -75,9 +78,8 @@ def read_term(
     everyone, results = Directory(), defaultdict[int, dict[str, Summary]](dict)
     for root in sorted(roots, key=dues.__getitem__):
         with locked_record(root) as record:
-            if autograder := autograders[
-                root
-            ]:  # slip days that earlier folders used may have changed
+            if autograder := autograders[root]:
+                # The slip days that earlier folders used may have changed.
                 open_publisher(record, autograder, roots).finish()
             possible, weight = record.setting("possible", 0), policies[root].weight
             column = Column(record.assignment_id, possible, possible if weight is None else weight)
@@ -95,21 +97,24 @@ def read_term(
 
 
 def _join(record: Record, everyone: Directory, results: dict[int, dict[str, Summary]]) -> None:
+    """Add one folder's people to `everyone`, and their summaries to `results`."""
     summaries, id = record.summaries(), record.assignment_id
     people = [person for person in record.directory.labelled() if person.key in summaries]
     # Matched before any is added, so that namesakes in one folder are not taken for each other.
-    for person, found in [(person, across_assignments(person, everyone)) for person in people]:
+    for person, found in [
+        (person, match_across_assignments(person, everyone)) for person in people
+    ]:
         if not found:
-            found = [replace(lasting(person), key=len(everyone.people) + 1)]
+            found = [replace(without_assignment_ids(person), key=len(everyone.people) + 1)]
         known, summary = found[0], summaries[person.key]
         other = results[known.key].get(id)
         if len(found) > 1 or (other and other.upload and summary.upload):
             raise FitgradeError(
                 f"Cannot tell who {person.student} in {record.root} is in the other folders, or "
-                "they have two "
-                f"uploads for {id}. Grade each folder with a --roster that has ids or emails."
+                f"they have two uploads for {id}. "
+                "Grade each folder with a --roster that has ids or emails."
             )
-        known.ids = lasting(person).ids | known.ids
+        known.ids = without_assignment_ids(person).ids | known.ids
         known.name = person.name if person.on_roster else known.name or person.name
         everyone.index(known)
         if not other or summary.upload:
@@ -159,20 +164,12 @@ def term_result(row: TermRow, columns: Sequence[Column], drop_lowest: int) -> Te
 def term_table(
     columns: Sequence[Column], rows: Sequence[TermRow], totals: Sequence[TermResult]
 ) -> Table:
-    """gradebook.csv."""
+    """The rows of gradebook.csv."""
     yield (
-        "student",
-        "name",
-        "id",
-        "email",
+        *("student", "name", "id", "email"),
         *(c.id for c in columns),
-        "total",
-        "possible",
-        "percent",
-        "dropped",
-        "slip days",
-        "missing",
-        "behind",
+        *("total", "possible", "percent", "dropped"),
+        *("slip days", "missing", "behind"),
     )
     for row, result in zip(rows, totals, strict=True):
         who, found = row.person, [row.results.get(column.id) for column in columns]

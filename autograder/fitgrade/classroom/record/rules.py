@@ -1,4 +1,4 @@
-"""Each person's terms under a folder's policy: their due time, their slip days, an excuse."""
+"""A folder's policy applied to its people: their due times, slip days and excuses."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from fitgrade import POLICY_FILE
-from fitgrade.classroom.record.directory import UnknownPerson, across_assignments
+from fitgrade.classroom.record.directory import Directory, UnknownPerson, match_across_assignments
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.record.uploads import KeptUpload, counting_upload
@@ -17,6 +17,8 @@ from fitgrade.grading.lateness import Lateness, extended, lateness
 from fitgrade.grading.policy import Policy, PolicyFile, read_extension, read_policy
 from fitgrade.grading.typed_text import decode_text
 from fitgrade.runtime.errors import FitgradeError
+
+_GIVE_THE_TIME = "Give the time under `submitted` in the policy."
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,8 @@ def policy_file(record: Record, released: bytes = b"") -> PolicyFile:
     return read_policy(released, POLICY_FILE) if released else PolicyFile()
 
 
-class Terms:
-    """A policy with its people looked up."""
+class ClassRules:
+    """A policy whose names have been matched to the people of one record."""
 
     def __init__(self, record: Record, policy: Policy, others: Iterable[Path]) -> None:
         """`others` are the term's folders, whose slip days count if they were due earlier."""
@@ -76,7 +78,7 @@ class Terms:
             raise FitgradeError(f"In the policy, {problem}.") from None
 
     def extension(self, text: str) -> datetime | timedelta:
-        """An extension as a reviewer typed it. This raises ValueError."""
+        """The extension that a reviewer typed. Text that is none raises ValueError."""
         due = self.policy.due
         return read_extension(self.policy.timezone or (due.tzinfo if due else timezone.utc), text)
 
@@ -93,18 +95,14 @@ class Terms:
         submitted = stated.isoformat() if stated else upload.submitted
         if not submitted and upload.platform == "Moodle" and self._worksheet:
             submitted = self._worksheet.submitted(person)
-        policy, extension = (
-            self.policy,
-            self.extension(granted) if granted else self._extensions.get(person.key),
-        )
+        policy = self.policy
+        extension = self.extension(granted) if granted else self._extensions.get(person.key)
         if not policy.due or person.key in self.excused:
             return Timing(submitted, upload.late)
         due, doubt = extended(policy.due, extension), ""
         if submitted:
             moment = datetime.fromisoformat(submitted)
-            moment = (
-                moment if moment.tzinfo else moment.replace(tzinfo=policy.timezone or due.tzinfo)
-            )
+            moment = moment.replace(tzinfo=moment.tzinfo or policy.timezone or due.tzinfo)
         elif upload.late == "no":
             return Timing("", "no")
         elif upload.late and not extension:
@@ -112,36 +110,36 @@ class Terms:
             doubt = "Canvas marks this late, but gives no time, so it counts as only just late."
         else:
             doubt = "The time of this upload is not known, so nothing is deducted."
-            return Timing("", upload.late, doubt=f"{doubt} {_STATE_IT}" * policy.deducts)
+            return Timing("", upload.late, doubt=f"{doubt} {_GIVE_THE_TIME}" * policy.deducts)
         late = lateness(policy, due, moment, policy.slip_days - self._spent[person.key])
-        doubt = f"{doubt} {_STATE_IT}" if doubt and policy.deducts else ""
+        doubt = f"{doubt} {_GIVE_THE_TIME}" if doubt and policy.deducts else ""
         return Timing(submitted, "yes" if late.days else "no", late, doubt)
 
 
-_STATE_IT = "Give the time under `submitted` in the policy."
-
-
 def _slip_days_spent(record: Record, policy: Policy, others: Iterable[Path]) -> Counter[int]:
+    """The slip days that a record's people used on the assignments that were due before it."""
     assert policy.due
+    ours = policy.due.timestamp(), record.assignment_id
     by_assignment: dict[str, Counter[int]] = defaultdict(Counter)
     for root in (root for root in others if Record.exists(root) and not root.samefile(record.root)):
         with closing(Record(root)) as other:
             due, id = other.setting("due"), other.assignment_id
-            if (
-                due
-                and id != record.assignment_id
-                and (due, id) < (policy.due.timestamp(), record.assignment_id)
-            ):
-                spent: Counter[int] = Counter()
-                for key, summary in other.summaries().items():
-                    if summary.slip_days:
-                        found = across_assignments(other.directory.people[key], record.directory)
-                        if len(found) > 1:
-                            raise FitgradeError(
-                                f"Slip days that were used in {root} could be those of "
-                                f"{record.directory.listed(found)}. Grade both with a --roster "
-                                "that has ids or emails."
-                            )
-                        spent.update({person.key: summary.slip_days for person in found})
-                by_assignment[id] |= spent  # a copy of a folder must not count twice
+            if due and id != record.assignment_id and (due, id) < ours:
+                # The larger of the two, so that a copy of a folder does not count twice.
+                by_assignment[id] |= _slip_days_in(other, record.directory)
     return sum(by_assignment.values(), Counter())
+
+
+def _slip_days_in(other: Record, directory: Directory) -> Counter[int]:
+    spent: Counter[int] = Counter()
+    for key, summary in other.summaries().items():
+        if not summary.slip_days:
+            continue
+        found = match_across_assignments(other.directory.people[key], directory)
+        if len(found) > 1:
+            raise FitgradeError(
+                f"Slip days that were used in {other.root} could be those of "
+                f"{directory.listed(found)}. Grade both with a --roster that has ids or emails."
+            )
+        spent.update({person.key: summary.slip_days for person in found})
+    return spent

@@ -1,4 +1,4 @@
-"""What every page of the app needs: its folder, its reviewer, its form, and the way to answer.
+"""What every page needs: the request's folder, reviewer and form, and helpers to reply with.
 
 All addresses are one level deep and relative, so the app works under any prefix.
 """
@@ -17,45 +17,45 @@ from werkzeug import Response
 from fitgrade.classroom.intake.sheets import number_in
 from fitgrade.classroom.reports.pages import environment
 from fitgrade.classroom.reports.tables import local_time
-from fitgrade.review.desk import Desk, Refusal
 from fitgrade.review.marking import Marking
+from fitgrade.review.open_folder import OpenFolder, Refusal
 from fitgrade.runtime.text import clean_text
 
 PAGE_SIZE = 100
 
 
 @dataclass
-class Office:
-    """All that one server has open."""
+class AppState:
+    """What one server holds: its grading folders by name, its user, and each question's marking."""
 
-    desks: dict[str, Desk]
+    folders: dict[str, OpenFolder]
     user: str
     markings: dict[tuple[str, str], Marking] = field(default_factory=dict)
 
 
-def office() -> Office:
+def app_state() -> AppState:
     """The running server's state."""
-    found: Office = current_app.config["OFFICE"]
+    found: AppState = current_app.config["STATE"]
     return found
 
 
 def folder_name() -> str:
     """The name of the grading folder that this request is about."""
-    return request.values.get("in") or next(iter(office().desks))
+    return request.values.get("in") or next(iter(app_state().folders))
 
 
-def desk() -> Desk:
-    """That folder."""
-    return office().desks.get(folder_name()) or abort(404)
+def folder() -> OpenFolder:
+    """The grading folder that this request is about."""
+    return app_state().folders.get(folder_name()) or abort(404)
 
 
 def reviewer() -> str:
     """The name that changes from this browser are recorded under."""
-    return str(session.get("name") or office().user)
+    return str(session.get("name") or app_state().user)
 
 
 def browser_id() -> str:
-    """What tells this browser from another reviewer's, who may go by the same name."""
+    """A random id of this browser. Two reviewers may go by the same name."""
     return str(session.setdefault("id", secrets.token_hex(8)))
 
 
@@ -81,7 +81,7 @@ def link(page: str, **query: object) -> str:
 
 
 def go(page: str, message: str = "", **query: object) -> Response:
-    """Answer a change by sending the browser to a page."""
+    """Redirect the browser to a page after a change, with a message of success."""
     if message:
         flash(message, "done")
     return redirect(link(page, **query), 303)
@@ -100,20 +100,16 @@ def page_of(items: Sequence[object]) -> dict[str, object]:
 
 def render(name: str, **values: object) -> str:
     """A page of the app."""
-    return (
-        _templates()
-        .get_template(f"{name}.html")
-        .render(
-            page=name,
-            desk=desk(),
-            folders=list(office().desks),
-            folder=folder_name(),
-            reviewer=reviewer(),
-            messages=get_flashed_messages(with_categories=True),
-            query=request.args,
-            url=link,
-            **{"assignment": desk().assignment} | values,
-        )
+    template = _templates().get_template(f"{name}.html")
+    return template.render(
+        page=name,
+        folders=list(app_state().folders),
+        folder=folder_name(),
+        reviewer=reviewer(),
+        messages=get_flashed_messages(with_categories=True),
+        query=request.args,
+        url=link,
+        **{"assignment": folder().assignment} | values,
     )
 
 
