@@ -37,6 +37,7 @@ class OutputFolder:
         self.root, self.state = root, root / STATE_FOLDER
         self.state.mkdir(parents=True, exist_ok=True)
         self._written: dict[str, str] = defaultdict(str)
+        """For each file, the digests of all the versions that were written, joined."""
         self._ledger = self.state / "written.jsonl"
         with self._ledger.open("a+", encoding="ascii") as ledger:
             ledger.seek(0)
@@ -55,7 +56,7 @@ class OutputFolder:
             return _digest(iter(lambda: file.read(1 << 16), b"")) not in self._written.get(name, "")
 
     def claim(self, names: Iterable[str]) -> None:
-        """Refuse, before any work is done, where a file to be written is someone else's."""
+        """Raise FitgradeError if one of these files exists and is not as fitgrade wrote it."""
         foreign = [str(self.root / name) for name in names if self._is_foreign(name)]
         if foreign:
             listed = ", ".join(foreign[:5]) + (", ..." if len(foreign) > 5 else "")

@@ -112,7 +112,7 @@ class Assignment:
             uses: Earlier questions that an answer may build on, beside those that the reference
                 or an alternative calls. An error in one of them does not cost here again.
             extra_credit: Whether its points come on top of the points possible.
-            judge: Where many values are right, a function that tells them. It gets the answer,
+            judge: Where many values are right, a function that checks one. It gets the answer,
                 and those inputs of the case that it names. It asserts, or returns True or False.
 
         Example:
@@ -263,7 +263,7 @@ class Assignment:
     def _add(self, spec: QuestionSpec) -> QuestionSpec:
         self._refuse_bad(spec.name, spec.points)
         for unknown in (earlier for earlier in spec.uses if earlier not in self.questions):
-            raise ValueError(f"uses lists earlier questions, and {unknown!r} is none.")
+            raise ValueError(f"uses lists earlier questions, and {unknown!r} is not one of them.")
         self.questions[spec.name] = spec
         return spec
 

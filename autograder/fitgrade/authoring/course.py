@@ -93,7 +93,7 @@ class Course:
         return found
 
     def load(self, id: str, redrawn: Mapping[str, bytes] | None = None) -> "AuthoredAssignment":
-        """Everything that the author wrote for an assignment, run on its data or on this."""
+        """Everything that the author wrote for an assignment, run on its own or redrawn data."""
         assignment = self.questions(id)
         with beside(released_files(self.root, id) | {**(redrawn or {})}):
             return self._load(id, assignment)

@@ -31,7 +31,7 @@ def beside(files: Mapping[str, bytes]) -> Iterator[None]:
 
 
 def redrawn(path: Path, draw: Redraw | None, rng: np.random.Generator) -> bytes:
-    """The other version of a data file."""
+    """A data file's content with other data, from the author's function or by leaving rows out."""
     if not path.is_file():
         raise ValueError(f"there is no file {path} beside the notebook.")
     drawn = (draw or _without_some_rows)(rng, path)

@@ -78,7 +78,7 @@ class ReferenceSource:
                 self._add_statement(file, rename.visit(node), lines)
 
     def _add_statement(self, file: str, node: ast.stmt, lines: list[str]) -> None:
-        """A lab's solution is a script: it unpacks tuples, loops, and changes what it has made."""
+        """Record a definition, or a step that changes names, as in a lab's script."""
         name, affected = defined_name(node), {*affected_names(node, self._imports)}
         known = self.definitions.get(name or "")
         if name and (not known or known.file != file or isinstance(node, Definition)):
@@ -101,7 +101,7 @@ class ReferenceSource:
         return [name for name in self.definitions if name in first_names.values()]
 
     def is_changed_later(self, name: str) -> bool:
-        """Whether a name's first value is only its start, as for a table that is then cleaned."""
+        """Whether later statements change a name's value, as for a table that is then cleaned."""
         return any(
             self.definitions[step] is not self.definitions[name] for step in self._steps[name]
         )
@@ -141,7 +141,7 @@ class ReferenceSource:
         return f"{found.file}:{found.node.lineno}"
 
     def needed(self, name: str, question: str) -> tuple[list[str], list[str]]:
-        """The imports and definitions behind an answer. Other questions are the notebook's."""
+        """The imports and definitions that an answer uses, apart from other questions' answers."""
 
         def used_by(defined: str) -> set[str]:
             used = self._used_by(defined)

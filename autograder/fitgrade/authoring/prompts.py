@@ -23,7 +23,8 @@ def with_answer_cells(cells: Iterable[Any]) -> Iterator[Any]:
         pieces = _ANSWER.split(cell.source) if cell.cell_type == "markdown" else []
         if len(pieces) < 2:
             yield cell
-        for place, piece in enumerate(pieces if len(pieces) > 1 else ()):
+            continue
+        for place, piece in enumerate(pieces):  # text and names alternate
             if place % 2:
                 yield new_markdown_cell(PLACEHOLDER, metadata={"answer": piece})
             elif piece.strip():

@@ -3,17 +3,18 @@
 import ast
 import copy
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fitgrade.authoring.assignment import Assignment, WrittenSpec
+from fitgrade.authoring.assignment import Assignment
 from fitgrade.authoring.images import local_images
+from fitgrade.authoring.placeholders import limits_in_words, points_of, points_table
 from fitgrade.authoring.prompts import with_answer_cells
 from fitgrade.runtime.errors import FitgradeError
-from fitgrade.runtime.frozen import REFLECTION, Limits, Question
+from fitgrade.runtime.frozen import REFLECTION, Question
 from fitgrade.runtime.source.cells import defined_name, fingerprint
 from fitgrade.runtime.source.written import ANSWER_CELL
 from fitgrade.runtime.text import file_digest
@@ -154,15 +155,15 @@ class Template:
         keyword, name = placeholder.groups()
         if keyword == "include" and (self._folder / name).is_file():
             text = (self._folder / name).read_text("utf-8-sig").strip()
-            return _LIMITS.sub(_limits_in_words(self._limits), text)
+            return _LIMITS.sub(limits_in_words(self._limits), text)
         if keyword == "limits":
-            return _limits_in_words(self._limits)
+            return limits_in_words(self._limits)
         if keyword == "points" and not name:
-            return _points_table(questions.values(), self.written.values())
+            return points_table(questions.values(), self.written.values())
         if keyword == "points" and name in self.written:
-            return _points_of(self.written[name])
+            return points_of(self.written[name])
         if keyword == "points" and name in questions:
-            return _points_of(questions[name])
+            return points_of(questions[name])
         missing = "question" if keyword == "points" else "file in student_template/ named"
         raise FitgradeError(f"{self.where(placeholder[0])}: there is no {missing} {name!r}.")
 
@@ -190,41 +191,3 @@ def _is_skipped(cell: Any) -> bool:
     return cell.cell_type == "code" and (
         is_tagged or bool(_GRADER_CALL.fullmatch(cell.source.strip()))
     )
-
-
-def _limits_in_words(limits: Limits) -> str:
-    return (
-        f"The grader gives {limits.seconds:g} seconds to all the cases of a question together, as "
-        f"much to any one statement, and {limits.deadline:g} seconds and {limits.memory_mb} MB of "
-        "memory to the whole notebook. Code cannot start processes or use the network. It has "
-        "the released files as they were released, and those of your own that the last cell zips."
-    )
-
-
-def _points_of(question: Question | WrittenSpec) -> str:
-    if not question.points:
-        return "**For practice:** no points."
-    extra = " of extra credit" * question.extra_credit
-    total = f"**{question.points:g} point{'' if question.points == 1 else 's'}{extra}**"
-    if isinstance(question, WrittenSpec):
-        return f"{total} (marked by a person)."
-    if question.kind.checks_form_only:
-        return f"{total} (hidden: the check tests only the form of your answer)."
-    visible = question.points - question.hidden_points
-    return f"{total} ({visible:g} visible, {question.hidden_points:g} hidden)."
-
-
-def _points_table(questions: Collection[Question], written: Collection[WrittenSpec]) -> str:
-    rows = [(f"`{q.name}`", q.points, q.hidden_points) for q in questions if not q.extra_credit]
-    rows += [(f"`{q.name}` (written)", q.points, q.points) for q in written if not q.extra_credit]
-    rows.append(("**Total**", sum(row[1] for row in rows), sum(row[2] for row in rows)))
-    rows += [
-        (f"`{q.name}` (extra credit)", q.points, q.hidden_points)
-        for q in questions
-        if q.extra_credit
-    ]
-    rows += [(f"`{q.name}` (extra credit)", q.points, q.points) for q in written if q.extra_credit]
-    lines = [
-        f"| {name} | {total - hidden:g} | {hidden:g} | {total:g} |" for name, total, hidden in rows
-    ]
-    return "\n".join(["| Question | Visible | Hidden | Points |", "|:--|--:|--:|--:|", *lines])

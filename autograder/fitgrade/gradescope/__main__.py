@@ -27,6 +27,7 @@ STOP_AFTER_SECONDS = 480
 
 
 def _jail() -> Path:
+    """The root for `chroot` that `setup.sh` builds, for kernels without Landlock."""
     return Path(os.environ.get("FITGRADE_HOME", "/opt/fitgrade"), "cache")
 
 

@@ -124,7 +124,7 @@ def _policy(settings: dict[str, yaml.Node], inherited: Policy) -> Policy:
 
 
 def read_extension(zone: tzinfo | None, text: str) -> datetime | timedelta:
-    """A new due time, or a length of time. The ValueError goes on from the text, as a sentence."""
+    """A new due time, or a length of time. A ValueError's message is to follow the quoted text."""
     return _moment(zone, text) if re.match(r"\d{4}[-/]", text) else _duration(text)
 
 

@@ -12,24 +12,24 @@ from fitgrade.runtime.values.inputs import unpack
 from fitgrade.runtime.values.plain import to_plain
 
 _MOST = 0.95
-"""No price comes nearer to full marks than this."""
+"""The largest share of a question's points that a wrong answer can earn."""
 
 
 def price(question: Question, judged: Sequence[JudgedCase], findings: Findings) -> float | None:
-    """The share of the points that an answer's mistakes leave it, or None to go by its cases."""
+    """The share of the points that an answer with these mistakes earns. None: its cases decide."""
     hidden = [item for item in judged if item.case.hidden]
-    is_function = not question.kind.is_variable
-    if is_function and not question.kind.has_many_answers and _ignores_its_inputs(hidden):
+    has_one_answer_per_input = not (question.kind.is_variable or question.kind.has_many_answers)
+    if has_one_answer_per_input and _ignores_its_inputs(hidden):
         return 0.0
     worths = [found.worth for found in findings.diagnoses if found.worth is not None]
     shown = [item for item in hidden if item.case.name in findings.accounted_for | findings.in_part]
     if not worths or len(worths) < len(findings.diagnoses) or not shown:
         return None
-    if is_function and not question.kind.has_many_answers and not _shows_work(shown):
+    if has_one_answer_per_input and not _shows_work(shown):
         return None
     share = sum(item.case.weight for item in shown) / sum(item.case.weight for item in hidden)
     is_all = share == 1 and not findings.in_part
-    # What no mistake accounts for is a further one, which costs more the more cases it spoils.
+    # Failures that no mistake explains count as one more, which costs by the cases that it spoils.
     left = 1.0 if is_all else 0.7 if share == 1 else min(3 * share, 0.5 + share / 2)
     return min(_MOST, math.prod(worths) * left)
 

@@ -16,7 +16,7 @@ _MAX_PROMISE_BYTES = 100_000
 
 
 def find_promise(notebook: Notebook, content: bytes, beside: Mapping[str, bytes]) -> Promise:
-    """What export recorded of this very file or, failing that, what its saved outputs show."""
+    """The results that a student saw: from the export of this file, or else its saved outputs."""
     with suppress(AttributeError, KeyError, RecursionError, TypeError, ValueError):
         recorded: Promise = _read_promise(json.loads(beside[PROMISE_FILE][:_MAX_PROMISE_BYTES]))
         if recorded.notebook == file_digest(content):

@@ -12,7 +12,7 @@ GRADER_FAULT = "The grader itself failed, so this is not your grade. Please tell
 
 
 def fault_results() -> dict[str, Any]:
-    """The results of a fault. Gradescope's contract demands a score, so the text disowns it."""
+    """The results where the grader failed. Gradescope demands a score, so it is 0, with a note."""
     return _results("grader_error", 0, GRADER_FAULT, [])
 
 
@@ -41,7 +41,7 @@ def results_json(
             tests.append(_written_test(assignment, assignment.written[name], answer))
     for adjustment in adjustments:
         lines.append(adjustment.reason)
-        # A share of the total would give the hidden points away.
+        # Its points are hidden, as a share of the total would give the hidden score away.
         tests.append(
             {
                 "name": adjustment.name.capitalize(),
@@ -74,31 +74,12 @@ def _tests(
 ) -> list[dict[str, Any]]:
     visible, settings = grade.visible, assignment.settings
     number = list(assignment.questions).index(question.name) + 1
-    shown = (
-        visible.score,
-        visible.possible,
-        visible.passed_all,
-        render.as_text(visible),
-        settings.visible_results,
-    )
-    hidden = (
-        grade.score - rounded(visible.score) - rounded(grade.credit),
-        rounded(question.points) - rounded(visible.possible),
-        not grade.failed_hidden,
-        _hidden_text(question, grade),
-        settings.hidden_results,
-    )
-    parts = {"visible": shown, "hidden": hidden}
-    if rounded(grade.credit):
-        parts["partial credit"] = (
-            grade.credit,
-            0,
-            True,
-            grade.credit_note,
-            settings.hidden_results,
-        )
-    return [
-        {
+
+    def test(
+        part: int, sort: str, score: float, possible: float, passed: bool, output: str
+    ) -> dict[str, Any]:
+        is_visible = sort == "visible"
+        return {
             "name": f"{question.name} ({sort})",
             "number": f"{number}.{part}",
             "score": rounded(score),
@@ -106,13 +87,21 @@ def _tests(
             "status": "passed" if passed else "failed",
             "output": output,
             "output_format": "text",
-            "visibility": visibility,
+            "visibility": settings.visible_results if is_visible else settings.hidden_results,
             "tags": [question.name],
         }
-        for part, (sort, (score, possible, passed, output, visibility)) in enumerate(
-            parts.items(), 1
-        )
+
+    # The hidden part takes the rounding, so that the parts add up to the question's score.
+    hidden_score = grade.score - rounded(visible.score) - rounded(grade.credit)
+    hidden_possible = rounded(question.points) - rounded(visible.possible)
+    shown, hidden = render.as_text(visible), _hidden_text(question, grade)
+    tests = [
+        test(1, "visible", visible.score, visible.possible, visible.passed_all, shown),
+        test(2, "hidden", hidden_score, hidden_possible, not grade.failed_hidden, hidden),
     ]
+    if rounded(grade.credit):
+        tests.append(test(3, "partial credit", grade.credit, 0, True, grade.credit_note))
+    return tests
 
 
 def _written_test(
@@ -141,8 +130,5 @@ def _hidden_text(question: Question, grade: QuestionGrade) -> str:
     if grade.credit_note:
         lines += ["", grade.credit_note]
     if grade.override is not None:
-        lines += [
-            "",
-            f"Your instructor set this score to {grade.score:g}. {grade.override}",
-        ]
+        lines += ["", f"Your instructor set this score to {grade.score:g}. {grade.override}"]
     return "\n".join(lines)

@@ -63,7 +63,7 @@ def read_upload(items: Iterable[UploadItem], unpack: bool = True) -> Upload:
         if item.member is None:
             reader.add_path(item.name, Path(item.path))
         else:
-            archive = _class_zip(item.path, os.getpid(), os.stat(item.path).st_mtime_ns)
+            archive = _class_zip(item.path)
             reader.add_member(item.name, archive, archive.getinfo(item.member), depth=0)
     return reader.files
 
@@ -73,9 +73,7 @@ def last_modified(items: Iterable[UploadItem]) -> float:
     times = [0.0]
     for item in items:
         if item.member is not None:
-            written = _class_zip(item.path, os.getpid(), os.stat(item.path).st_mtime_ns).getinfo(
-                item.member
-            )
+            written = _class_zip(item.path).getinfo(item.member)
             times.append(time.mktime((*written.date_time, 0, 0, -1)))
         else:
             inside = [
@@ -99,9 +97,13 @@ def digest_of(upload: Upload) -> str:
     return hashlib.sha256(json.dumps(digests).encode()).hexdigest()
 
 
+def _class_zip(path: str) -> zipfile.ZipFile:
+    """A class's zip, opened once per process: forked processes would share a file position."""
+    return _open_zip(path, os.getpid(), os.stat(path).st_mtime_ns)
+
+
 @lru_cache(maxsize=4)
-def _class_zip(path: str, process: int, version: int) -> zipfile.ZipFile:
-    """One open copy per process, since forked processes would share a file position."""
+def _open_zip(path: str, process: int, modified: int) -> zipfile.ZipFile:
     return zipfile.ZipFile(path)
 
 
@@ -169,7 +171,7 @@ class _Reader:
         try:
             archive = zipfile.ZipFile(io.BytesIO(content))
         except ZIP_ERRORS:
-            self.files[name] = content  # the work may be in another file; if not, this is the cause
+            self.files[name] = content  # the work may still be in another file
             return
         for inner, entry in members(archive):
             self.add_member(f"{name}/{inner}", archive, entry, depth + 1)

@@ -41,7 +41,7 @@ class StudentWork:
     promise: Promise
 
     def code_of(self, name: str, analysis: SourceAnalysis) -> str:
-        """The cells of the graded definition and its helpers, or else the last that tries one."""
+        """The cells of an answer and its helpers, or else the last cell that seems to define it."""
         cells = [c for c in self.cells if c.number in (analysis.cell, *analysis.helper_cells)]
         cells = cells or [cell for cell in self.cells if _definitions(name, cell.source)][-1:]
         return "\n\n".join(cell.source for cell in cells)
@@ -121,9 +121,8 @@ def answering_files(upload: Upload, assignment: FrozenAssignment) -> list[str]:
             with suppress(Unreadable):
                 candidate = _read(file, content, assignment)
                 code = candidate.code
-                if not _why_not_this_assignment(candidate, code, assignment) and _answered(
-                    code, assignment
-                ):
+                objection = _why_not_this_assignment(candidate, code, assignment)
+                if not objection and _answered(code, assignment):
                     found.append(file)
     return found
 
@@ -162,12 +161,9 @@ def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: Froze
     claimed, names = candidate.notebook.assignment, assignment.questions
     if assignment.otter:  # its tests do not say which names they need
         wanted = assignment.otter.assignment_name
-        is_wanted = not wanted or claimed == wanted or candidate.is_script
-        return (
-            ""
-            if is_wanted
-            else f"its assignment's name is {claimed[:40] or 'missing'}, not {wanted}"
-        )
+        if not wanted or claimed == wanted or candidate.is_script:
+            return ""
+        return f"its assignment's name is {claimed[:40] or 'missing'}, not {wanted}"
     if claimed == assignment.id:
         return ""
     defined = sum(_definitions(name, code) > 0 for name in names)
@@ -179,6 +175,7 @@ def _why_not_this_assignment(candidate: _Candidate, code: str, assignment: Froze
 
 
 def _answered(code: str, assignment: FrozenAssignment) -> int:
+    """How many questions some code answers, by its text alone. Untouched stubs do not count."""
     if assignment.otter:
         return 1 + sum(f'check("{file}")' in code for file in assignment.otter.files)
     code = normalize_source(code)
@@ -189,11 +186,12 @@ def _answered(code: str, assignment: FrozenAssignment) -> int:
 
 
 def _recency(file: str) -> tuple[int, list[int], str]:
-    """Shallower is better, then a higher number: `hw (2)` and `hw-2` were saved after `hw`."""
+    """The sort key for ties: a shallower file, then a higher number, as `hw (2)` follows `hw`."""
     return -file.count("/"), [int(digits[:18]) for digits in re.findall(r"[0-9]+", file)], file
 
 
 def _companions(upload: Upload, chosen: str) -> Upload:
+    """The files beside the chosen one that can be written to a worker's folder, smallest first."""
     folder = chosen[: chosen.rfind("/") + 1]
     companions: Upload = {}
     room, folders = MAX_COMPANION_BYTES, set[str]()

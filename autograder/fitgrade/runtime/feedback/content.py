@@ -122,23 +122,21 @@ def smallest_failure(question: Question, judged: list[JudgedCase]) -> FailingCas
         shown |= {"part": label, "expected": show(right), "actual": show(drawn[1])}
     elif verdict.part:
         expected, actual = question.targets[case.name][verdict.part], verdict.parts[verdict.part]
-        # With too few digits, two values that differ would print alike.
         if isinstance(expected, str) and isinstance(actual, str):
             expected, actual = _from_the_first_difference(expected, actual)
-        digits = next(
-            (n for n in (6, 9, 12) if show(expected, digits=n) != show(actual, digits=n)), 16
-        )
-        digits = (
-            digits
-            if verdict.problem is Problem.VALUES
-            and getattr(expected, "size", 0) <= READABLE_ENTRIES
-            else 6
-        )
+        digits = _digits_to_tell_apart(expected, actual) if verdict.problem is Problem.VALUES else 6
         shown |= {"expected": show(expected, digits=digits), "actual": show(actual, digits=digits)}
         shown["part"] = "" if verdict.part == RESULT else verdict.part
         if isinstance(actual, np.ndarray) and getattr(expected, "shape", None) == actual.shape:
             shown |= _locate(actual, np.asarray(expected), case.tolerances[verdict.part])
     return FailingCase(case.name, verdict.message, **shown)
+
+
+def _digits_to_tell_apart(expected: Value, actual: Value) -> int:
+    """The digits at which two values print differently. An abbreviated array gets the fewest."""
+    if getattr(expected, "size", 0) > READABLE_ENTRIES:
+        return 6
+    return next((n for n in (6, 9, 12) if show(expected, digits=n) != show(actual, digits=n)), 16)
 
 
 def _from_the_first_difference(*texts: str) -> list[str]:
@@ -175,7 +173,7 @@ def _assignment(name: str, value: object) -> str:
 
 
 def _quoted(text: str) -> str:
-    """Text in quotes, so that its spaces show, unless it is the spelling of other values."""
+    """Text in quotes, so that its spaces show, unless it spells out a list, a set or the like."""
     is_a_spelling = text[:1] in ("[", "{") or "', '" in text
     return clean_text(text, 200) if is_a_spelling else repr(text[:200])
 

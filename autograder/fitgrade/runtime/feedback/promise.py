@@ -13,8 +13,9 @@ from fitgrade.runtime.source.notebooks import Notebook
 PROMISE_FILE = "fitgrade-export.json"
 
 _SHOWN = re.compile(
-    r"^(?:pass  |FAIL  )?(\w+):? +(?:all (\d{1,4}) visible|(\d{1,4}) of (\d{1,4}) (?:visible "
-    r")?checks"
+    r"^(?:pass  |FAIL  )?(\w+):? +"
+    r"(?:all (\d{1,4}) visible"
+    r"|(\d{1,4}) of (\d{1,4}) (?:visible )?checks"
     r"|(the answer has the right form|answered)|no answer)",
     re.MULTILINE,
 )
@@ -42,9 +43,8 @@ class Promise:
     def of_outputs(cls, notebook: Notebook) -> "Promise":
         """The promise that a notebook's saved outputs make: each question's latest check."""
         checks: dict[str, tuple[int, ...]] = {}
-        for name, every, passed, count, has_form in _SHOWN.findall(
-            "\n".join(notebook.check_outputs)
-        ):
+        outputs = "\n".join(notebook.check_outputs)
+        for name, every, passed, count, has_form in _SHOWN.findall(outputs):
             checks[name] = (int(every or passed or bool(has_form)), int(every or count or 1))
         return cls(checks, notebook.release, notebook.python and f"Python {notebook.python}")
 

@@ -155,8 +155,7 @@ def example_html(example: FailingCase) -> str:
         table = "".join(f"<tr>{row}</tr>" for row in rows)
         html += (
             '<small>Rows that differ</small><div style="overflow-x:auto">'
-            "<table "
-            f'style="{_ROWS}">{table}</table></div>'
+            f'<table style="{_ROWS}">{table}</table></div>'
         )
     if example.picture:
         caption = "Expected, yours, and where they differ"

@@ -97,7 +97,7 @@ class Grader:
             return _shown(check.run(namespace, self._run_times, self._all_feedback, progress))
 
     def _as_at_its_check(self, now: Feedback) -> Feedback:
-        """A variable is graded as it stood at its check, whatever later cells do."""
+        """For a variable that fails now, the feedback of its own check, as that is graded."""
         is_variable = isinstance(self._assignment.questions[now.question].kind, Variable)
         return (
             self._last_checks.get(now.question, now) if is_variable and not now.passed_all else now

@@ -35,7 +35,7 @@ class SavedNotebook:
 
 
 class NotebookNotFound(Exception):
-    """No one file is this notebook. The arguments are sentences for the student."""
+    """This notebook's file is missing or ambiguous. The arguments are sentences for the student."""
 
 
 def find_saved_notebook(

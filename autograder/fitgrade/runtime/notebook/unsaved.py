@@ -32,7 +32,7 @@ class Comparison:
         self._assignment, self._namespace = assignment, namespace
         self._saved = [*statements_of(assignment.imports), *saved]
         self._kept = self.source(modules)
-        # Labs reuse names, so there the last binding is not always the one that counts.
+        # In a lab, names are reused, and the last binding is not always the one that counts.
         self._has_variables = any(
             isinstance(q.kind, Variable) for q in assignment.questions.values()
         )
