@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import nbformat
+from hypothesis import settings as hypothesis_settings
 
 from fitgrade.authoring.course import Course
 from fitgrade.release.bundle.assemble import autograder_zip, notebook_bytes
@@ -22,11 +23,12 @@ from fitgrade.release.verify.checks import verify
 from fitgrade.runtime.feedback.render import rounded
 
 ROOT = Path(__file__).parents[1]
-# The assignments of functions and concept questions, whose tests share one form.
-IDS = ["design_matrix", "normal_equations", "rank_deficiency", "r_squared", "ridge", "lasso"]
+IDS = sorted(path.parent.name for path in ROOT.glob("assignments/*/questions.py"))
 FITGRADE = [sys.executable, "-m", "fitgrade"]
 # In case a limit fails: no test may take more of the machine than this.
 OUTER_CAP = ["prlimit", f"--as={6 << 30}", f"--fsize={1 << 30}"]
+# A Hypothesis test with this decorator tries the same few examples on every run.
+repeatable = hypothesis_settings(derandomize=True, deadline=None, max_examples=30)
 
 
 def fitgrade(*arguments, cwd=ROOT, prefix=(), expect=0, **options):
@@ -51,6 +53,16 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def lay_out(files, folder, form):
+    """Write files as `export.zip` where the form is "zipped", or else as a folder `export`."""
+    path = folder / ("export.zip" if form == "zipped" else "export")
+    if form == "zipped":
+        path.write_bytes(zipped(files))
+    else:
+        zipfile.ZipFile(io.BytesIO(zipped(files))).extractall(path)
+    return path
 
 
 def read_csv(path):
@@ -115,8 +127,10 @@ class Graded:
         return {row["student"]: row for row in read_csv(self.out / "grades.csv")}
 
     def scores(self, student):
+        """A student's score on each question, apart from written answers that await a mark."""
         names = [row["question"] for row in read_csv(self.out / "questions.csv")]
-        return {name: float(self.rows[student][name]) for name in names}
+        row = self.rows[student]
+        return {name: float(row[name]) for name in names if row[name] or row["status"] != "pending"}
 
     def mistakes(self, student):
         rows = read_csv(self.out / "mistakes.csv")

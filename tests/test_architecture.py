@@ -13,7 +13,7 @@ PACKAGE = ROOT / "autograder/fitgrade"
 
 
 def test_the_framework_names_no_assignment():
-    names = re.compile(rf"\b({'|'.join(IDS)}|regression)\b")
+    names = re.compile(rf"(?<!sklearn\.)\b({'|'.join(IDS)}|regression)\b")
     assert [
         path.name for path in PACKAGE.rglob("*.py") if names.search(path.read_text("utf-8"))
     ] == []

@@ -51,11 +51,11 @@ def _polynomial(X: np.ndarray, t: np.ndarray, X_new: np.ndarray, degree: int) ->
 
 def given_lasso(Phi: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
     """The course's lasso, by gradient steps that are each followed by a pull towards zero."""
-    curvature, slope = Phi.T @ Phi, Phi.T @ t
-    step = 1 / np.linalg.norm(curvature, 2)
-    w = np.zeros(len(slope))
+    step = 1 / np.linalg.norm(Phi, 2) ** 2
+    w = np.zeros(Phi.shape[1])
     for _ in range(20_000):
-        moved = w + step * (slope - curvature @ w)
+        predictions = Phi @ w
+        moved = w + step * np.dot(t - predictions, Phi)
         w = moved - moved.clip(-step * lam, step * lam)
     return w
 

@@ -3,7 +3,7 @@
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from reference.design_matrix.solution import (
@@ -21,8 +21,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import PolynomialFeatures
+from support import repeatable
 
-quick = settings(derandomize=True, deadline=None, max_examples=30)
+pytestmark = pytest.mark.quick
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 sizes = st.integers(1, 8)
 
@@ -89,14 +90,14 @@ def test_waves_match_mpmath():
         assert_allclose(columns, expected, atol=1e-13)
 
 
-@quick
+@repeatable
 @given(sizes)
 def test_waves_are_orthogonal_over_one_period(J):
     Phi = fourier_basis(np.linspace(-1, 1, 32, endpoint=False), J)
     assert_allclose(Phi.T @ Phi, 16 * np.eye(2 * J), atol=1e-12)
 
 
-@quick
+@repeatable
 @given(generators, sizes, sizes, sizes)
 def test_surface_is_the_quadratic_laid_out_like_meshgrid(rng, n, n0, n1):
     Phi, t = rng.normal(size=(n, 2)), rng.normal(size=n)
@@ -106,7 +107,7 @@ def test_surface_is_the_quadratic_laid_out_like_meshgrid(rng, n, n0, n1):
     assert_allclose(error_surface(Phi, t, w0_grid, w1_grid), expected, atol=1e-11)
 
 
-@quick
+@repeatable
 @given(generators, sizes)
 def test_key_of_the_bowl_question(rng, m):
     Phi, t, step = rng.normal(size=(20, m)), rng.normal(size=20), rng.normal(size=m)

@@ -8,7 +8,7 @@ import matplotlib
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from reference.lasso.solution import (
     concept_alpha,
@@ -20,8 +20,9 @@ from reference.lasso.solution import (
     soft_threshold,
 )
 from sklearn.linear_model import Lasso, Ridge, lars_path
+from support import repeatable
 
-quick = settings(derandomize=True, deadline=None, max_examples=30)
+pytestmark = pytest.mark.quick
 seeds = st.integers(0, 2**32 - 1)
 TEMPLATES = Path(__file__).parents[2] / "student_template"
 
@@ -81,7 +82,7 @@ def test_lasso_and_objective_match_a_50_digit_search(share):
     assert lasso_objective(expected, Phi, t, lam) == pytest.approx(value, rel=1e-14)
 
 
-@quick
+@repeatable
 @given(seeds, st.floats(0.01, 1.5), st.sampled_from([1e-10, 1.0, 1e10]))
 def test_solutions_meet_the_optimality_conditions(seed, share, scale):
     Phi, t = problem(seed)
@@ -95,7 +96,7 @@ def test_solutions_meet_the_optimality_conditions(seed, share, scale):
     assert w[2] == 0
 
 
-@quick
+@repeatable
 @given(seeds)
 def test_lambda_max_is_where_the_first_weight_enters(seed):
     Phi, t = problem(seed)
@@ -104,7 +105,7 @@ def test_lambda_max_is_where_the_first_weight_enters(seed):
     assert lasso(Phi, t, critical * (1 - 1e-9)).any()
 
 
-@quick
+@repeatable
 @given(seeds, st.integers(0, 4), st.floats(0.1, 60))
 def test_update_is_a_lasso_on_one_column(seed, j, lam):
     Phi, t = problem(seed)
@@ -114,7 +115,7 @@ def test_update_is_a_lasso_on_one_column(seed, j, lam):
     assert coordinate_update(w, j, Phi, t, lam) == pytest.approx(expected, abs=1e-12)
 
 
-@quick
+@repeatable
 @given(st.floats(-5, 5), st.floats(0, 5))
 def test_soft_threshold_beats_every_point_of_a_grid(z, lam):
     w = np.append(np.linspace(-5, 5, 1001), soft_threshold(z, lam))

@@ -1,9 +1,11 @@
 """The model selection answers against scikit-learn, and the numbers in the notebook's text."""
 
 import importlib
+import runpy
 from functools import partial
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -15,7 +17,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
-from support import grade, kit
+from support import grade
 
 TEMPLATE = Path(__file__).parents[2] / "student_template/model_selection"
 X, t = (part[:300] for part in load_diabetes(return_X_y=True, scaled=False))
@@ -87,11 +89,17 @@ def test_what_the_notebook_says_about_the_data(solution):
     assert (round(spreads.min(), 1), round(spreads.max())) == (0.5, 34)
 
 
-def test_it_releases_and_its_solution_earns_all_but_the_written_points(released, tmp_path):
-    id = "model_selection"
-    assert kit(id).verification.errors + kit(id).verification.warnings == []
-    instructor = released(id) / "instructor" / id
+def test_the_given_lasso_agrees_with_the_earlier_assignments(monkeypatch):
+    monkeypatch.syspath_prepend(TEMPLATE.with_name("common"))
+    with matplotlib.rc_context():
+        given_lasso = runpy.run_path(str(TEMPLATE / "figures.py"))["given_lasso"]
+    problem = scale(X), t - t.mean(), 300.0
+    assert_allclose(given_lasso(*problem), lasso(*problem), atol=1e-6)
+
+
+def test_its_solution_awaits_the_marks_of_its_written_answers(released, tmp_path):
+    instructor = released("model_selection") / "instructor/model_selection"
     graded = grade(instructor / "autograder.zip", instructor / "solution.ipynb", out=tmp_path)
     row = graded.rows["solution"]
-    assert {name: float(row[name]) for name in kit(id).points} == kit(id).points
-    assert (row["status"], row["possible"]) == ("pending", "40")
+    assert (row["status"], row["raw total"], row["possible"]) == ("pending", "", "40")
+    assert sum(graded.scores("solution").values()) == 34

@@ -4,7 +4,7 @@ import mpmath
 import numpy as np
 import pytest
 from assignments.matrices import conditioned
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.linalg import norm
 from numpy.testing import assert_allclose
@@ -16,9 +16,10 @@ from reference.normal_equations.solution import (
     solve_qr,
 )
 from sklearn.linear_model import LinearRegression
+from support import repeatable
 
 EPS = np.finfo(float).eps
-quick = settings(derandomize=True, deadline=None, max_examples=30)
+pytestmark = pytest.mark.quick
 both_solvers = pytest.mark.parametrize("solve", [solve_normal_equations, solve_qr])
 
 
@@ -67,7 +68,7 @@ def test_the_gradient_matches_mpmath_differentiation():
 
 
 @both_solvers
-@quick
+@repeatable
 @given(problem=problems())
 def test_weights_match_scikit_learn(solve, problem):
     expected = LinearRegression(fit_intercept=False).fit(*problem).coef_
@@ -100,14 +101,14 @@ def test_qr_solves_the_example_that_breaks_the_normal_equations():
 
 
 @both_solvers
-@quick
+@repeatable
 @given(problem=problems())
 def test_the_gradient_vanishes_at_the_solution(solve, problem):
     Phi, t = problem
     assert norm(error_gradient(solve(Phi, t), Phi, t)) < 1e-12 * norm(Phi) * norm(t)
 
 
-@quick
+@repeatable
 @given(problems())
 def test_the_projection_is_orthogonal(problem):
     Phi, t = problem
@@ -116,6 +117,5 @@ def test_the_projection_is_orthogonal(problem):
     assert norm(Phi.T @ e) < 1e-14 * norm(Phi) * norm(t)
     assert_allclose(y @ y + e @ e, t @ t, rtol=1e-13)
     assert norm(project(Phi, y)[0] - y) < 1e-14 * norm(t)
-    assert norm(y - LinearRegression(fit_intercept=False).fit(Phi, t).predict(Phi)) < 1e-12 * norm(
-        t
-    )
+    fitted = LinearRegression(fit_intercept=False).fit(Phi, t).predict(Phi)
+    assert norm(y - fitted) < 1e-12 * norm(t)

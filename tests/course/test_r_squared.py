@@ -10,7 +10,7 @@ import matplotlib.pyplot as plt
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from reference.r_squared.solution import (
     complexity_curve,
@@ -24,10 +24,11 @@ from reference.r_squared.solution import (
 from sklearn import datasets, metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import PolynomialFeatures
+from support import repeatable
 
 TEMPLATE = Path(__file__).parents[2] / "student_template"
 
-quick = settings(derandomize=True, deadline=None, max_examples=30)
+pytestmark = pytest.mark.quick
 seeds = st.integers(0, 2**32 - 1)
 
 
@@ -57,7 +58,7 @@ def fetch(monkeypatch):
     return download
 
 
-@quick
+@repeatable
 @given(seeds, st.integers(2, 40), st.sampled_from([1e-10, 1.0, 1e10]))
 def test_measures_agree_with_sklearn(seed, n, scale):
     t, y = (scale * values for values in noisy_fit(seed, n))
@@ -82,7 +83,7 @@ def test_r_squared_far_from_zero_agrees_with_mpmath(baseline):
         assert r_squared(t, y, baseline) == pytest.approx(float(1 - ratio**2), abs=1e-13)
 
 
-@quick
+@repeatable
 @given(seeds)
 def test_training_r_squared_is_the_squared_correlation(seed):
     t, x = noisy_fit(seed)
@@ -94,7 +95,7 @@ def test_key_for_a_constant_prediction():
     assert concept_constant == metrics.r2_score([40, 60], [70, 70])
 
 
-@quick
+@repeatable
 @given(seeds, st.integers(1, 20))
 def test_spread_agrees_with_mpmath(seed, groups):
     t, y = noisy_fit(seed)
@@ -133,7 +134,7 @@ def test_curve_agrees_with_sklearn_on_the_small_study(figures):
     np.testing.assert_allclose(np.transpose(actual), expected, rtol=1e-9)
 
 
-@quick
+@repeatable
 @given(seeds)
 def test_training_error_falls_from_the_variance(seed):
     t, x = noisy_fit(seed)

@@ -6,7 +6,7 @@ import mpmath
 import numpy as np
 import pytest
 from assignments.matrices import conditioned
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from reference.rank_deficiency.solution import (
@@ -19,10 +19,11 @@ from reference.rank_deficiency.solution import (
     redundant_columns,
 )
 from sklearn.linear_model import LinearRegression
+from support import repeatable
 
 EPS = np.finfo(float).eps
 TWO_GROUPS = np.repeat([[1.0, 1, 0], [1, 0, 1]], 3, axis=0)
-quick = settings(derandomize=True, deadline=None, max_examples=30)
+pytestmark = pytest.mark.quick
 
 
 @st.composite
@@ -90,7 +91,7 @@ def test_default_threshold_follows_the_longer_side(shape, level, rank):
     assert numerical_rank(Phi) == np.linalg.matrix_rank(Phi) == rank
 
 
-@quick
+@repeatable
 @given(products())
 def test_discrete_answers_match_exact_elimination(Phi):
     pivots, m = exact_pivots(Phi), Phi.shape[1]
@@ -99,7 +100,7 @@ def test_discrete_answers_match_exact_elimination(Phi):
     assert redundant_columns(Phi).tolist() == [j for j in range(m) if j not in pivots]
 
 
-@quick
+@repeatable
 @given(products())
 def test_rank_plus_nullity_with_an_orthonormal_basis(Phi):
     Z = null_space(Phi)
@@ -108,7 +109,7 @@ def test_rank_plus_nullity_with_an_orthonormal_basis(Phi):
     assert np.linalg.norm(Phi @ Z) <= 1e-13 * np.linalg.norm(Phi)
 
 
-@quick
+@repeatable
 @given(products())
 def test_shortest_solution_is_optimal_and_has_no_null_part(Phi):
     t = np.cos(np.arange(len(Phi)))

@@ -1,4 +1,4 @@
-"""Each of the six assignments, released and graded as an instructor would."""
+"""Each assignment of the course, released and graded as an instructor would."""
 
 import os
 import re
@@ -108,9 +108,8 @@ def test_the_solution_notebook_passes_its_checks_and_draws_its_figures(id, relea
     text = "".join(
         output.get("text", "") + output.get("data", {}).get("text/plain", "") for output in shown
     )
-    assert text.count("visible checks passed. Points still hidden") == len(
-        kit(id).verification.rows
-    )
+    checked = [q for q in kit(id).frozen.questions.values() if not q.kind.checks_form_only]
+    assert text.count("visible checks passed. Points still hidden") == len(checked)
     assert not re.search("FAIL|run this cell again|Warning", text)
 
 

@@ -5,7 +5,7 @@ import mpmath
 import numpy as np
 import pytest
 from assignments.matrices import conditioned
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference.ridge import solution
@@ -21,8 +21,9 @@ from reference.ridge.solution import (
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import StandardScaler
+from support import repeatable
 
-quick = settings(derandomize=True, deadline=None, max_examples=30)
+pytestmark = pytest.mark.quick
 seeds, sizes, penalties = st.integers(0, 2**32 - 1), st.integers(1, 9), st.floats(1e-3, 1e3)
 
 
@@ -59,7 +60,7 @@ def test_ridge_keeps_eleven_digits_at_the_conditioning_limit(lam):
     assert np.linalg.norm(ridge(Phi, t, lam) - expected) < 1e-11 * np.linalg.norm(expected)
 
 
-@quick
+@repeatable
 @given(seeds, sizes, sizes, penalties)
 def test_the_gradient_vanishes(seed, n, m, lam):
     Phi, t = data(seed, n, m)
@@ -67,14 +68,14 @@ def test_the_gradient_vanishes(seed, n, m, lam):
     assert_allclose(Phi.T @ (t - Phi @ w), lam * w, atol=1e-10)
 
 
-@quick
+@repeatable
 @given(seeds, sizes, sizes, penalties, st.sampled_from([1e-10, 1e10]))
 def test_a_change_of_units_only_rescales_the_weights(seed, n, m, lam, unit):
     Phi, t = data(seed, n, m)
     assert_allclose(unit * ridge(unit * Phi, t, lam * unit**2), ridge(Phi, t, lam), atol=1e-10)
 
 
-@quick
+@repeatable
 @given(seeds, sizes, sizes)
 def test_ridge_tends_to_the_shortest_least_squares_solution(seed, n, m):
     rng = np.random.default_rng(seed)
@@ -82,7 +83,7 @@ def test_ridge_tends_to_the_shortest_least_squares_solution(seed, n, m):
     assert_allclose(ridge(Phi, t, 1e-12), np.linalg.pinv(Phi) @ t, atol=1e-7)
 
 
-@quick
+@repeatable
 @given(seeds, sizes, sizes)
 def test_a_stronger_penalty_trades_fit_for_shorter_weights(seed, n, m):
     Phi, t = data(seed, n, m)
@@ -104,7 +105,7 @@ def test_estimators_agree_with_scikit_learn(shape, tau, fit_bias):
     assert_allclose(ours.predict(X + 1), theirs.predict(X + 1), rtol=1e-9)
 
 
-@quick
+@repeatable
 @given(seeds, sizes, sizes, penalties)
 def test_shifting_the_data_moves_only_the_bias(seed, n, d, tau):
     X, t = data(seed, n, d)
