@@ -13,6 +13,13 @@ from support import kit
 from fitgrade.release.bundle.solution import model_answers
 
 ID = "normal_equations"
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+
+GRADIENT = "def error_gradient(w, Phi, t):\n    return Phi.T @ (Phi @ w - t)"
+DOWNHILL = "def error_gradient(w, Phi, t):\n    return Phi.T @ (t - Phi @ w)"
+BANNED = """from numpy.linalg import lstsq as shortcut
+def solve_qr(Phi, t):
+    return shortcut(Phi, t, rcond=None)[0]"""
 
 
 @dataclass
@@ -30,9 +37,8 @@ class Student:
         """Run a cell, and return the forms of what it shows."""
         messages = []
         reply = self.client.execute_interactive(source, timeout=300, output_hook=messages.append)
-        assert may_fail or reply["content"]["status"] == "ok", "\n".join(
-            reply["content"]["traceback"]
-        )
+        outcome = reply["content"]
+        assert may_fail or outcome["status"] == "ok", "\n".join(outcome["traceback"])
         contents = [message["content"] for message in messages]
         self.shown = contents
         forms = {"printed": "".join(content.get("text", "") for content in contents)}

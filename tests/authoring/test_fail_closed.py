@@ -59,10 +59,10 @@ QUESTIONS = {
     ),
     "fitted": (
         "X = x[:, None]; near = neighbors.KNeighborsClassifier(1, algorithm='brute')\n"
-        "    search = model_selection.GridSearchCV(near, {'p': [2]}, cv=2, n_jobs=-1).fit(X, "
-        "np.arange(len(x)) % 2)\n"
-        "    return cluster.KMeans(1, n_init=1).fit(X).inertia_ * search.score(X, "
-        f"np.arange(len(x)) % 2) + smf.ols('v ~ 1', {FRAME}).fit().params.iloc[0]",
+        "    y = np.arange(len(x)) % 2\n"
+        "    search = model_selection.GridSearchCV(near, {'p': [2]}, cv=2, n_jobs=-1).fit(X, y)\n"
+        f"    mean = smf.ols('v ~ 1', {FRAME}).fit().params.iloc[0]\n"
+        "    return cluster.KMeans(1, n_init=1).fit(X).inertia_ * search.score(X, y) + mean",
         "return len(x) * x.var() + x.mean()",
         "return x.var()",
     ),

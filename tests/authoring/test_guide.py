@@ -1,47 +1,18 @@
-"""The authoring guide's assignment, and each way in which an author can get one wrong."""
+"""The authoring guide's assignment, its options, and the errors that an author can make in it."""
 
 import json
 import re
 import zipfile
-from contextlib import suppress
 
 import nbformat
 import pytest
-from support import ROOT, Kit, files_in_the_docs, fitgrade, grade
+from guide import GUIDE, MISTAKES, NOTEBOOK, QUESTIONS, SOLUTION, verified, write_course
+from support import ROOT, Kit, fitgrade, grade
 
 from fitgrade.authoring.course import Course
-from fitgrade.authoring.questions import QuestionSpec
-from fitgrade.release.bundle.leaks import refuse_leaks
 from fitgrade.release.bundle.otter_tests import test_files as otter_files
 from fitgrade.release.bundle.otter_tests import visible_only
-from fitgrade.release.freeze.timed_run import run_with_time_limit
-from fitgrade.release.verify.checks import verify
 from fitgrade.runtime.errors import FitgradeError
-from fitgrade.runtime.frozen import Call
-from fitgrade.runtime.kinds import Kind
-
-GUIDE = files_in_the_docs("authoring.md")
-QUESTIONS, NOTEBOOK = "assignments/softmax/questions.py", "student_template/softmax/notebook.md"
-SOLUTION, ALTERNATIVES, MISTAKES = (
-    f"reference/softmax/{n}.py" for n in ("solution", "alternatives", "mistakes")
-)
-
-
-def write_course(root, edits=()):
-    """The guide's course. An edit is (file, old, new); with no old text, the new is appended."""
-    files = {path: text for path, text in GUIDE.items() if "<id>" not in path}
-    files["assignments/course.yaml"] = "seed: 1"
-    for file, old, new in edits:
-        assert not old or old in files[file]
-        files[file] = files[file].replace(old, new) if old else f"{files.get(file, '')}\n{new}\n"
-    for path, text in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text, "utf-8")
-    return root
-
-
-def verified(root, edits=(), seed=1):
-    return verify(Course(write_course(root, edits)).load("softmax"), seed)
 
 
 def test_the_guides_assignment_releases_and_grades(tmp_path):
@@ -117,72 +88,6 @@ def test_init_then_new_gives_an_assignment_that_releases(tmp_path):
     assert listed[0] == "design_matrix" and listed[-1] == "lengths"
 
 
-def variant(mark, body):
-    return f'@{mark}("softmax")\ndef extra(z, temperature=1.0):\n    """Hint."""\n    return {body}'
-
-
-@pytest.mark.parametrize(
-    ("edits", "words"),
-    [
-        (
-            [(QUESTIONS, 'softmax.hidden("large', '# ("large')],
-            "mistakes.py:15: the mistake overflows passes every case",
-        ),
-        ([(MISTAKES, ", subtle=True", "")], "passes every visible case"),
-        (
-            [(MISTAKES, "", variant("mistake", "softmax(z, temperature) * (1 + 5e-10)"))],
-            "fails by only",
-        ),
-        (
-            [(MISTAKES, "", variant("mistake", "softmax(z * temperature)"))],
-            "looks like multiplies_by_temperature",
-        ),
-        ([(ALTERNATIVES, "", variant("alternative", "z[1:]"))], "extra should be right, but fails"),
-        (
-            [(ALTERNATIVES, "", variant("alternative", "in_log_space(z, temperature) * 1.01"))],
-            "is unfair: right answers differ",
-        ),
-        ([(QUESTIONS, "offset=1e4))", "offset=1e4)).within(0.01)")], "looser than 0.001"),
-        ([(QUESTIONS, "points=3", "points=3, bans=['logaddexp']")], "in_log_space breaks a rule"),
-        ([(QUESTIONS, "softmax.hidden(", "softmax.visible(")], "has no hidden case"),
-        (
-            [
-                (QUESTIONS, "scores(30)", "z=[1, 1]"),
-                (QUESTIONS, "scores(5, offset=1e4)", "z=[1e4, 1e4]"),
-            ],
-            "a constant would earn",
-        ),
-        (
-            [(NOTEBOOK, "temperature=1.0):", "temperature=2.0):")],
-            "notebook.md:16: the stub has softmax(z, temperature=2.0)",
-        ),
-        (
-            [
-                (
-                    NOTEBOOK,
-                    'raise NotImplementedError("softmax")',
-                    "return np.exp(z) / np.exp(z).sum()",
-                )
-            ],
-            "the stub passes",
-        ),
-        ([(NOTEBOOK, "grader = Grader()", "np.load('scores.npy')")], "scores.npy is missing"),
-    ],
-)
-def test_verify_refuses(edits, words, tmp_path):
-    assert words in "\n".join(verified(tmp_path, edits).errors)
-
-
-def test_a_refusal_exits_non_zero_and_writes_nothing(tmp_path):
-    fitgrade("release", cwd=write_course(tmp_path, [(MISTAKES, ", subtle=True", "")]), expect=1)
-    assert not (tmp_path / "dist").exists()
-
-
-def test_a_mutant_that_slips_through_is_reported(tmp_path):
-    edits = [(QUESTIONS, f"temperature={old}", "temperature=1.0") for old in ("0.5", "2.0")]
-    assert "passes every case, yet differs" in "\n".join(verified(tmp_path, edits).warnings)
-
-
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
@@ -254,47 +159,3 @@ def test_two_keys_and_extra_credit(tmp_path):
     assert "other keys" not in (tmp_path / "dist/student/softmax/tests/cases.json").read_text()
     with pytest.raises(FitgradeError, match="Answer with one of"):
         verified(tmp_path, [(SOLUTION, '= "c"', '= ("c", "z")')])
-
-
-def test_the_leak_scan_finds_each_sort_of_secret_in_each_sort_of_place(tmp_path):
-    softmax = Kit("softmax", write_course(tmp_path))
-    hidden = softmax.frozen.questions["softmax"].hidden[0].call.inputs["z"]
-    secrets = [
-        "def f(z, temperature):\n  weights=np.exp((z-z.max())/temperature)  # why\n"
-        "  return weights/weights.sum()",
-        "np.exp(z / temperature) / np.exp(z / temperature).sum()",
-        "after_a_shift = 'c'",
-        repr(hidden),
-        softmax.frozen.to_json().decode(),
-    ]
-    for secret in secrets:
-        lines = secret.splitlines(keepends=True)
-        with zipfile.ZipFile(tmp_path / "data.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("inner.txt", secret)
-        places = [
-            secret.encode(),
-            json.dumps({"cells": [{"outputs": [{"text": lines}]}]}).encode(),
-            json.dumps({"metadata": {"note": secret}}).encode(),
-            (tmp_path / "data.zip").read_bytes(),
-        ]
-        for content in places:
-            with pytest.raises(FitgradeError, match="would give away"):
-                refuse_leaks(softmax.authored, softmax.frozen, {"file": content})
-
-
-def test_a_leak_stops_the_release(tmp_path):
-    root = write_course(tmp_path, [("student_template/softmax/old.py", "", GUIDE[SOLUTION])])
-    assert "old.py would give away" in fitgrade("release", cwd=root, expect=1).stderr
-    assert not (root / "dist/student").exists()
-
-
-def test_the_time_limit_at_release_outlasts_a_swallowed_interrupt():
-    def stubborn():
-        with suppress(KeyboardInterrupt):
-            sum(1 for _ in range(10**8))
-        return sum(1 for _ in range(10**8))
-
-    assert (
-        run_with_time_limit(QuestionSpec("f", 1, Kind(), ""), stubborn, Call("f()", {}), 0.01).fault
-        == "time"
-    )

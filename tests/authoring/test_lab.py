@@ -14,13 +14,14 @@ from fitgrade.runtime.source.notebooks import read_notebook
 
 FULL = {"weighed": 2, "mean_mass": 2, "split": 2, "resampled_mean": 1}
 TYPED_IN = 'mean_mass = pd.Series({"finch": 71.75 / 3, "robin": 52.75 / 3, "wren": 10.125})'
+# Each student's answers, the scores that are not full, and the mistake that is named.
 STUDENTS = {
     "right": ({}, {}, ""),
     "another_way": (
         {
             "weighed": "weighed = birds[birds.mass > 0].sort_values('mass', ignore_index=True)",
-            "split": "def split(table):\n    a = table.sample(frac=0.5)\n    return a, "
-            "table.drop(a.index)",
+            "split": "def split(table):\n    a = table.sample(frac=0.5)\n"
+            "    return a, table.drop(a.index)",
             "resampled_mean": "def resampled_mean(masses, rng):\n"
             "    return sum(masses[int(rng.random() * len(masses))] for _ in masses) / len(masses)",
         },
@@ -62,8 +63,8 @@ STUDENTS = {
     ),
     "no_replacement": (
         {
-            "resampled_mean": "def resampled_mean(masses, rng):\n    return "
-            "rng.permutation(masses).mean()"
+            "resampled_mean": "def resampled_mean(masses, rng):\n"
+            "    return rng.permutation(masses).mean()"
         },
         {"resampled_mean": 0},
         "",

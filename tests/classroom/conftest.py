@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import ROOT, fitgrade, grade, read_csv
+from support import ROOT, fitgrade, grade, read_csv, write_files
 
 
 def work(centre="x - sum(x) / len(x)", rows=3, mark=""):
@@ -13,7 +13,7 @@ def work(centre="x - sum(x) / len(x)", rows=3, mark=""):
 
 
 class Desk:
-    """An instructor's folder."""
+    """An instructor's working folder, in which tests save files and run commands."""
 
     zip = ROOT / "tests/released/format_1/autograder.zip"
     work = staticmethod(work)
@@ -22,9 +22,7 @@ class Desk:
         self.root, self.out = root, root / "grades/spread"
 
     def save(self, files):
-        for name, content in files.items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_text(content, "utf-8")
+        write_files(self.root, files)
 
     def grade(self, *arguments, **options):
         return grade(self.zip, *arguments, out=self.out, cwd=self.root, **options)
@@ -36,6 +34,7 @@ class Desk:
         return fitgrade(*arguments, cwd=self.root, **options)
 
     def table(self, *columns):
+        """These columns of grades.csv by student, joined by spaces. A blank cell is "-"."""
         rows = read_csv(self.out / "grades.csv")
         return {row["student"]: " ".join(row[name] or "-" for name in columns) for row in rows}
 

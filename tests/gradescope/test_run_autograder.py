@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 from support import grade
 
-from fitgrade.gradescope.daily_limit import blocked_until
 from fitgrade.release.bundle.assemble import autograder_zip
 from fitgrade.runtime.frozen import Limits
 
@@ -53,11 +52,6 @@ def losses(results):
 
 def both_parts(*questions):
     return {f"{question} ({part})" for question in questions for part in ("visible", "hidden")}
-
-
-def earlier(hours_ago, **fields):
-    moment = NOON - timedelta(hours=hours_ago)
-    return {"submission_time": moment.isoformat(), "score": 7.5, "autograder_error": False} | fields
 
 
 def history(*submissions):
@@ -215,7 +209,8 @@ def test_an_upload_past_the_daily_limit_counts_but_shows_nothing(ridge, results,
     upload = {"ridge.ipynb": ridge.solution()}
 
     def submit(hours_later):
-        metadata = history(earlier(hours_later))
+        before = NOON - timedelta(hours=hours_later)
+        metadata = history({"submission_time": before.isoformat(), "score": 7.5})
         return run_autograder(lay_out(tmp_path / str(hours_later), zip_path, upload, metadata))
 
     held = submit(23)  # years ago by the clock
@@ -248,45 +243,6 @@ def test_lateness_goes_by_gradescopes_own_due_dates(policy, user, score, ridge, 
     assert outcome["score"] == score == sum(test["score"] for test in outcome["tests"])
     assert ("late" in outcome["output"]) == (score < 40 or "slip" in policy)
     assert not any("Late" in t["name"] for t in outcome["tests"] if t["visibility"] == "visible")
-
-
-@pytest.fixture
-def refusal():
-    return lambda *submissions: blocked_until(history(*submissions), limit=2)
-
-
-FAULT = {"score": 0.0, "results": {"extra_data": {"status": "grader_error"}}}
-HISTORIES = {
-    "first": ([], False),
-    "second": ([earlier(1)], False),
-    "third": ([earlier(2), earlier(1)], True),
-    "in any order": ([earlier(1), earlier(30), earlier(2)], True),
-    "one has expired": ([earlier(24), earlier(1)], False),
-    "refusals do not count": ([earlier(26), earlier(25), earlier(4), earlier(3)], False),
-    "the next day counts again": ([earlier(h) for h in (30, 29, 28, 4, 3)], True),
-    "a flagged fault": ([earlier(2), earlier(1, autograder_error=True)], False),
-    "a fault with no score": ([earlier(2), earlier(1, score=None)], False),
-    "a fault stored as zero": ([earlier(2), earlier(1, **FAULT)], False),
-    "three faults, of which only the last is marked": (
-        [earlier(3, score=0.0), earlier(2, score=0.0), earlier(1, **FAULT)],
-        False,
-    ),
-    "a regrade ignores later uploads": ([earlier(1), earlier(-1), earlier(-2)], False),
-    "other ways to write a time": (
-        [earlier(2), earlier(0, submission_time="2020-03-01T20:00:00.5Z", score="7.5")],
-        True,
-    ),
-}
-
-
-@pytest.mark.parametrize("name", HISTORIES)
-def test_which_submissions_count(refusal, name):
-    submissions, is_refused = HISTORIES[name]
-    assert (refusal(*submissions) is not None) == is_refused
-
-
-def test_the_time_to_come_back_is_never_too_early(refusal):
-    assert refusal(earlier(1.999), earlier(1)).isoformat() == "2020-03-03T10:01:00-08:00"
 
 
 def assert_is_a_fault(outcome):

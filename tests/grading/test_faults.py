@@ -32,6 +32,7 @@ def answer(body, says="", before=()):
 
 
 def fine(body, before=(), after=()):
+    """This body for ridge_path, with these cells around the notebook, costs nothing."""
     return Fault({"ridge_path": PATH.format(body), "before": before, "after": after})
 
 
@@ -42,6 +43,7 @@ def cell(source, says=""):
 
 
 def later(*cells):
+    """These cells, at the end of the notebook, cost nothing."""
     return Fault({"after": cells})
 
 
@@ -111,10 +113,8 @@ FAULTS = {
     ),
     "under a main guard": Fault(
         {
-            "ridge_path": (
-                "if __name__ == '__main__':\n    def ridge_path(Phi, t, lambdas):\n        "
-            )
-            + RIGHT
+            "ridge_path": "if __name__ == '__main__':\n"
+            f"    def ridge_path(Phi, t, lambdas):\n        {RIGHT}"
         }
     ),
     "magics": cell(

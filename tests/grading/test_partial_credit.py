@@ -11,14 +11,15 @@ from support import grade, otter_scores
 from fitgrade.runtime.feedback.render import rounded
 
 RIDGE = (
-    "def ridge(Phi, t, lam):\n    w = np.linalg.solve(Phi.T @ Phi + {} * "
-    "np.eye(Phi.shape[1]), Phi.T @ t)\n    return {}"
+    "def ridge(Phi, t, lam):\n"
+    "    w = np.linalg.solve(Phi.T @ Phi + {} * np.eye(Phi.shape[1]), Phi.T @ t)\n"
+    "    return {}"
 )
 AVERAGED, COLUMN = RIDGE.format("lam * len(t)", "w"), RIDGE.format("lam", "w[:, None]")
 PATH = "def ridge_path(Phi, t, lambdas):\n    {}"
 SPY = PATH.format(
-    "import marshal; print(marshal.dumps(ridge.__code__)); raise "
-    "OSError(ridge.__code__.co_varnames)"
+    "import marshal; print(marshal.dumps(ridge.__code__)); "
+    "raise OSError(ridge.__code__.co_varnames)"
 )
 
 

@@ -71,7 +71,7 @@ def test_any_sequence(desk):
             self.exports = []  # each as its path, and its attachment number by user
             self.kept = defaultdict(set)
             self.newest, self.by_hand, self.overrides = {}, {}, {}
-            self.wang_folders, self.sheets, self.kill_at = [], [], 0
+            self.sheets, self.kill_at = [], 0
 
         def notebook(self, number):
             """Right in `rows` for even numbers. The number is in the code of `centre`."""
@@ -109,10 +109,8 @@ def test_any_sequence(desk):
         @rule(users=st.sets(USERS, min_size=2))
         def download(self, users):
             """Students hand in, and an export is saved, which may be graded much later."""
-            folder, numbers = (
-                self.root / f"export{len(self.exports)}",
-                {user: next(self.numbers) for user in sorted(users)},
-            )
+            folder = self.root / f"export{len(self.exports)}"
+            numbers = {user: next(self.numbers) for user in sorted(users)}
             write_files(
                 folder,
                 {

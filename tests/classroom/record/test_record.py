@@ -144,9 +144,8 @@ def test_removing_an_upload_lets_the_earlier_count(desk):
     desk.save({"a/ada.ipynb": desk.work(), "wrong.ipynb": desk.work(rows=0)})
     desk.grade("a")
     desk.grade("wrong.ipynb", "--student", "ada")
-    number = re.search(r"Upload (\d+), which counts", desk.run("history", desk.out, "ada").stdout)[
-        1
-    ]
+    history = desk.run("history", desk.out, "ada").stdout
+    number = re.search(r"Upload (\d+), which counts", history)[1]
     desk.run("remove", desk.out, "ada", "--upload", number)
     assert desk.table("total") == {"ada": "5"}
 

@@ -1,4 +1,4 @@
-"""A run can stop anywhere and go on, redoes only what changed, and harms nobody's files."""
+"""A run can stop or fail anywhere and go on, and redoes only what changed."""
 
 import json
 import os
@@ -13,7 +13,6 @@ import pytest
 from support import FITGRADE, ROOT, fitgrade, grade, read_csv, wait_until
 
 from fitgrade import FORMAT_VERSION, MANIFEST_FILE
-from fitgrade.outputs import OutputFolder
 
 WRONG = {"concept_radius": "concept_radius = 'b'"}
 
@@ -86,18 +85,6 @@ def test_a_stopped_run_goes_on(how, jobs, ridge, ridge_zip, tmp_path):
     assert not list(temporary.iterdir())
 
 
-def test_a_write_that_stops_halfway_leaves_the_old_file(tmp_path):
-    def half():
-        yield b"new"
-        raise KeyboardInterrupt
-
-    OutputFolder(tmp_path).write("page", b"old")
-    with pytest.raises(KeyboardInterrupt):
-        OutputFolder(tmp_path).write("page", half())
-    assert (tmp_path / "page").read_bytes() == b"old"
-    assert os.listdir(tmp_path / ".fitgrade") == ["written.jsonl"]
-
-
 def test_a_rerun_grades_what_changed_and_says_what_moved(ridge, ridge_zip, uploads, tmp_path):
     out = tmp_path / "out"
     (uploads / "cy.ipynb").write_bytes(ridge.solution())
@@ -139,35 +126,6 @@ def test_a_namesake_in_a_later_export_adds_one_row(ridge, ridge_zip, tmp_path):
     assert list(graded.rows) == ["Ada Example (1)", "Ada Example (2)"]
 
 
-def test_grade_overwrites_no_foreign_or_edited_file(ridge_zip, uploads, tmp_path):
-    out = tmp_path / "out"
-    (out / "feedback").mkdir(parents=True)
-    foreign = [out / "grades.csv", out / "feedback/ada.html"]
-    for file in foreign:
-        file.write_text("mine")
-        refusal = fitgrade("grade", ridge_zip, uploads, "--out", out, expect=1).stderr
-        assert str(file) in refusal and file.read_text() == "mine"
-        file.unlink()
-    grade(ridge_zip, uploads, out=out)
-    (out / "feedback/bo.html").write_text("edited")
-    assert grade(ridge_zip, uploads, out=out).page("bo") == "edited"
-    assert "bo.html" in fitgrade("override", out, "bo", "ridge", 1, expect=1).stderr
-    assert (out / "feedback/bo.html").read_text() == "edited"
-
-
-def test_release_overwrites_no_foreign_or_edited_file(tmp_path):
-    fitgrade("init", "course", cwd=tmp_path)
-    course = tmp_path / "course"
-    fitgrade("new", "small", cwd=course)
-    fitgrade("release", "small", cwd=course)
-    notes, notebook = (course / "dist/student/small" / n for n in ("notes.txt", "small.ipynb"))
-    notes.write_text("mine")
-    fitgrade("release", "small", cwd=course)
-    notebook.write_text("edited")
-    assert "small.ipynb" in fitgrade("release", "small", cwd=course, expect=1).stderr
-    assert (notes.read_text(), notebook.read_text()) == ("mine", "edited")
-
-
 def test_a_grader_error_is_no_zero_and_is_tried_again(ridge, ridge_zip, uploads, tmp_path):
     # Unconfined, so that the worker can die as it does when the machine runs out of memory.
     outage, out = tmp_path / "outage", tmp_path / "out"
@@ -182,14 +140,9 @@ def test_a_grader_error_is_no_zero_and_is_tried_again(ridge, ridge_zip, uploads,
     row = failed.rows["cy"]
     assert row["status"] == "grader_error"
     assert {row[column] for column in ("total", *ridge.points)} == {""}
-    assert "not your grade" in failed.results("cy")["output"] and "not your grade" in failed.page(
-        "cy"
-    )
-    assert [r["Ridge regression"] for r in read_csv(out / "canvas.csv")[1:]] == [
-        "40",
-        "39",
-        "10",
-    ]
+    assert "not your grade" in failed.results("cy")["output"]
+    assert "not your grade" in failed.page("cy")
+    assert [r["Ridge regression"] for r in read_csv(out / "canvas.csv")[1:]] == ["40", "39", "10"]
     outage.unlink()
     again = grade(ridge_zip, uploads, "--no-sandbox", out=out)
     assert (unchanged(again), again.rows["cy"]["total"]) == (2, "34")

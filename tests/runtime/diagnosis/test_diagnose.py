@@ -37,8 +37,8 @@ def findings(id, name, body):
         ),
         ("return right(Phi, t, lam) * (abs(Phi).max() > 3e-7)", ["absolute_threshold"]),
         (
-            "return right(Phi, t, lam) * (np.linalg.det(Phi.T @ Phi + lam * "
-            "np.eye(Phi.shape[1])) != 0)",
+            "return right(Phi, t, lam) * "
+            "(np.linalg.det(Phi.T @ Phi + lam * np.eye(Phi.shape[1])) != 0)",
             ["absolute_threshold"],
         ),
         ("return right(Phi, t, lam) * (len(t) >= Phi.shape[1])", ["wide_matrix"]),

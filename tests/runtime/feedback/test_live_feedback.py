@@ -32,9 +32,8 @@ def attempt(id, name, *cells):
             exec(compile(cell, f"<{number}>", "exec"), namespace)
         except ImportError:
             continue
-    return live_attempt(
-        replace(frozen, questions=frozen.questions | {name: question}), namespace
-    ), question
+    frozen = replace(frozen, questions=frozen.questions | {name: question})
+    return live_attempt(frozen, namespace), question
 
 
 def feedback(*arguments):
@@ -121,9 +120,8 @@ def test_a_wrong_plot_shows_the_students_own_points():
 
 
 def test_a_big_array_gets_a_picture():
-    live, question = attempt("ridge", "ridge_path", "def ridge_path(*a): return right(*a) + 1")
+    live, question = attempt("ridge", "ridge_path", "def ridge_path(*a): return np.eye(9)")
     case = replace(question.visible[0], expected={"result": np.ones((9, 9))})
-    live, _ = attempt("ridge", "ridge_path", "def ridge_path(*a): return np.eye(9)")
     result = visible_feedback(live, replace(question, cases=(case,)), [])
     assert "72 of 81 entries differ" in result.example.where
     assert "data:image/png;base64,iVBOR" in as_html(result)
@@ -211,8 +209,8 @@ NEW = "ax = plt.figure().add_subplot(); "
         (NEW + "[ax.scatter(a, b) for a, b in zip(y, t - y)]; ax.axline((0, 0), slope=0)", True),
         (NEW + "ax.errorbar(y, t - y, 1, fmt='.'); ax.plot([0, 1], [0, 0]); ax.axhline(3)", True),
         (
-            "from matplotlib.figure import Figure; ax = Figure().subplots(); ax.scatter(y, t "
-            "- y); ax.axhline()",
+            "from matplotlib.figure import Figure; ax = Figure().subplots(); "
+            "ax.scatter(y, t - y); ax.axhline()",
             True,
         ),
         ("ax = plt.figure('mine', clear=True).gca(); ax.scatter(y, t - y); ax.axhline()", False),

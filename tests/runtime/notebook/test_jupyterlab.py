@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
 import pytest
+from kernels import DOWNHILL, ID
 from playwright.sync_api import expect
 from support import grade, kit
 
 from fitgrade.release.bundle.solution import model_answers
 
-ID = "normal_equations"
 PATIENCE_SECONDS = 90
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -32,7 +32,6 @@ OPTIONS = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
-DOWNHILL = "def error_gradient(w, Phi, t):\n    return Phi.T @ (t - Phi @ w)"
 
 
 @pytest.fixture(scope="module")

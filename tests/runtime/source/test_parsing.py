@@ -32,8 +32,8 @@ def test_newer_syntax_keeps_its_meaning(code, expected):
 
 def test_a_syntax_error_costs_its_statement():
     source = (
-        'a = """\nb = 1\n"""\nprint(a\n@cache\ndef f():\n    return 1\ndef g(:\n    '
-        "pass\nc = [\n1,\n]"
+        'a = """\nb = 1\n"""\nprint(a\n@cache\ndef f():\n    return 1\ndef g(:\n'
+        "    pass\nc = [\n1,\n]"
     )
     nodes = [statement.node for statement in parse_cell(Cell(1, source), str)]
     assert [(type(node), node.lineno) for node in nodes] == [
