@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from support import FITGRADE, Graded, Kit, fitgrade, grade, read_csv, wait_until
 
 from fitgrade.release.bundle.solution import with_writings
+from fitgrade.review.app import create_app, open_folders
 from fitgrade.review.marking import Marking
 from fitgrade.review.open_folder import OpenFolder
 
@@ -269,3 +270,20 @@ def test_undo_unmarks_an_answer_whose_earlier_version_was_marked(course, graded)
         marking.undo("browser", "Marker")
         assert folder.standing(ada).summary.pending == ("why_squares",)
         assert ada.key in marking.groups()[group.digest].unmarked
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("similar", "No two works are unusually alike"),
+        ("student?key=1", "cells and files"),
+        ("student?key=6", "could not be graded"),
+        ("?show=late&sort=-total", "1 student<"),
+    ],
+)
+def test_the_pages_that_change_nothing(page, words, graded):
+    state = open_folders(graded.out, [], "Marker")
+    with closing(state.folders["lab"].record):
+        client = create_app(state, "token").test_client()
+        client.get("/?token=token")
+        assert words in client.get(f"/{page}").text
