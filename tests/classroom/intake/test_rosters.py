@@ -1,6 +1,12 @@
 """Class lists, in the forms that platforms and spreadsheets give them."""
 
+from contextlib import closing
+
 import pytest
+
+from fitgrade.classroom.intake.arrivals import take_roster
+from fitgrade.classroom.intake.rosters import read_roster
+from fitgrade.classroom.record.record import Record
 
 
 @pytest.mark.parametrize(
@@ -32,3 +38,20 @@ def test_a_roster_that_comes_later_finds_the_files(roster, desk):
 def test_an_id_that_a_spreadsheet_rounded_is_refused(desk):
     desk.save({"a/ada.ipynb": desk.work(), "roster.csv": "name,id\nAda,1.23457E+11"})
     assert "line 2" in desk.refusal("a", "--roster", "roster.csv")
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("roster", "students"),
+    [
+        (",name,role\n0,Ada Example,Student\n1,Bo Sample,Student", ["Ada Example", "Bo Sample"]),
+        ("name\nWei Li\nLi Wei", ["Li Wei", "Wei Li"]),
+    ],
+    ids=["an unnamed column", "one name in both orders"],
+)
+def test_a_roster_gives_one_row_each_however_often_it_is_passed(roster, students, tmp_path):
+    (tmp_path / "roster.csv").write_text(roster)
+    with closing(Record(tmp_path, "hw")) as record:
+        for _ in range(2):
+            take_roster(record, read_roster(tmp_path / "roster.csv"))
+            assert [person.student for person in record.directory.labelled()] == students

@@ -30,6 +30,10 @@ def match_people(record: Record, described: Sequence[Person]) -> list[Person]:
             found = directory.named(claim.name)
             if len(found) != 1 or is_same_by_id(found[0], claim) is False:
                 found = []
+        elif not found and not claim.ids:
+            # A roster of names alone may hold both Wei Li and Li Wei, and be passed again.
+            listed = (p for p in directory.named(claim.name) if p.on_roster and not p.ids)
+            found = [p for p in listed if p.name == claim.name][:1]
         if any(is_same_by_id(found[0], other) is False for other in found[1:]):
             raise FitgradeError(
                 f"{claim.first_label} ({', '.join(claim.ids.values())}) could be "

@@ -42,9 +42,12 @@ def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], wa
         lines = _lines(path, text, delimiter)
         for at, (_, cells) in enumerate(lines[:20]):
             if is_header(cells, lines[at + 1][1] if at + 1 < len(lines) else []):
-                found.append((sum(map(bool, cells)), -at, delimiter, cells, lines[at + 1 :]))
+                # Up to its last name, as a header may leave a column unnamed.
+                width = max(place for place, cell in enumerate(cells) if cell)
+                found.append((width, -at, delimiter, cells, lines[at + 1 :]))
     if not found:
         raise FitgradeError(f"{path} needs to be a CSV file with a header: {wanted}.")
+    # The widest, and then the first: a student's row can look like a header, with "Student" in it.
     *_, delimiter, header, below = max(found, key=lambda option: option[:2])
     rows = []
     for line, cells in below:
