@@ -255,8 +255,8 @@ def leaves_new_rows_raw(
 def pools_the_rows(
     X_train: np.ndarray, t_train: np.ndarray, X_new: np.ndarray, lam: float
 ) -> np.ndarray:
-    """The new rows influence the means and the spreads. In cross-validation, that leaks the held-
-    out fold into the fit."""
+    """The new rows influence the means and the spreads. In cross-validation, that leaks the
+    held-out fold into the fit."""
     both = np.vstack([X_train, X_new])
     Z = on_the_scale_of(X_train, both)
     w = penalised_fit(Z, t_train - t_train.mean(), lam)

@@ -76,13 +76,13 @@ concept_leak = "b"
 concept_more_runs = "d"
 
 defend_your_model = """
-I would use the lasso with λ = 1778, which the one-standard-error rule picks. The lowest cross-
-validation errors, 3145 for ridge and 3161 for the lasso, differ by far less than their standard
-errors of about 200, so the data do not say that either predicts better. The stronger penalty raises
-the estimated error by less than one standard error, and in return the clinic needs six measurements
-instead of ten. The price is more bias, for less variance. I would not tell the clinic that the
-dropped inputs are unrelated to the disease: the blood measurements are correlated, and another
-sample could keep other ones.
+I would use the lasso with λ = 1778, which the one-standard-error rule picks. The lowest
+cross-validation errors, 3145 for ridge and 3161 for the lasso, differ by far less than their
+standard errors of about 200, so the data do not say that either predicts better. The stronger
+penalty raises the estimated error by less than one standard error, and in return the clinic needs
+six measurements instead of ten. The price is more bias, for less variance. I would not tell the
+clinic that the dropped inputs are unrelated to the disease: the blood measurements are correlated,
+and another sample could keep other ones.
 
 Marking: one point each for a model and λ supported by the cross-validation figure, for weighing the
 difference against its standard error, and for a cost of the choice in terms of bias and variance.

@@ -14,7 +14,7 @@ from fitgrade.classroom.reports.spreadsheets import csv_bytes
 from fitgrade.classroom.reports.tables import local_time
 from fitgrade.classroom.run.folder import locked_record, open_publisher, require_autograder
 from fitgrade.classroom.run.gradebook import read_term, term_result, term_table
-from fitgrade.cli.summary import score_text, summarise
+from fitgrade.cli.summary import describe_changes, score_text, summarise
 from fitgrade.cli.terminal import say
 from fitgrade.outputs import OutputFolder
 from fitgrade.runtime.errors import FitgradeError
@@ -91,7 +91,7 @@ def write_gradebook(roots: Sequence[Path], out: Path, policy: Path | None) -> No
         for root in dict.fromkeys(roots)
         if Record.exists(root) or root.resolve() != out.resolve()
     ]
-    columns, rows, drop_lowest = read_term(roots, policy)
+    columns, rows, drop_lowest = read_term(roots, policy, describe_changes)
     totals = [term_result(row, columns, drop_lowest) for row in rows]
     folder = OutputFolder(out)
     folder.write("gradebook.csv", csv_bytes(term_table(columns, rows, totals)))

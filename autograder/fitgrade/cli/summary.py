@@ -3,10 +3,12 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from fitgrade.classroom.intake.layout import Source
 from fitgrade.classroom.record.uploads import counting_upload
 from fitgrade.classroom.reports.publisher import Publisher
+from fitgrade.classroom.reports.tables import MovedScore
 from fitgrade.cli.terminal import say
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.feedback.render import points
@@ -41,10 +43,7 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
         f"Students: {counts or 'none'}."
         + f" Unchanged since the last run: {unchanged}." * bool(unchanged)
     )
-    for student, question, before, after in moved[:_LINES_SHOWN]:
-        say(f"  {student}, {question}: {score_text(before)} -> {score_text(after)}")
-    if moved:
-        say(f"Scores that moved: {len(moved)}, all in {out / 'changes.csv'}.")
+    describe_changes(out, moved)
 
     sent = "" if publisher.rules.policy.send_missing else ", and left out of the files for the LMS"
     _list(
@@ -56,6 +55,10 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
         [who.student for who, s in rows if s.shown_status == "pending"],
     )
     _list("Named in the policy, but not in this class", publisher.rules.unknown)
+    _list(
+        "Due earlier, but not graded beside this folder, so their slip days are not counted yet",
+        publisher.rules.uncounted,
+    )
     uploads = publisher.standings.uploads
     unkept = [
         who.student
@@ -80,6 +83,14 @@ def summarise(publisher: Publisher, newly_graded: int | None = None) -> None:
             f"The grader itself failed on {statuses['grader_error']}. Their scores are empty, and "
             "report.html gives the cause. Run the same command to try them again."
         )
+
+
+def describe_changes(folder: Path, moved: list[MovedScore]) -> None:
+    """List the scores that moved in a grading folder."""
+    for student, question, before, after in moved[:_LINES_SHOWN]:
+        say(f"  {student}, {question}: {score_text(before)} -> {score_text(after)}")
+    if moved:
+        say(f"Scores that moved: {len(moved)}, all in {folder / 'changes.csv'}.")
 
 
 def score_text(score: float | None) -> str:

@@ -8,7 +8,7 @@ from dateutil.parser import isoparse
 from fitgrade.grading.grade import Adjustment
 from fitgrade.grading.lateness import LATE_PENALTY, Lateness, extended, lateness
 from fitgrade.grading.policy import Policy
-from fitgrade.grading.typed_text import folded
+from fitgrade.grading.typed_text import folded, name_keys
 
 
 def late_adjustments(metadata: dict[str, Any], policy: Policy, score: float) -> list[Adjustment]:
@@ -35,5 +35,6 @@ def _due(metadata: dict[str, Any], user: dict[str, Any], policy: Policy) -> date
 
 
 def _is_named(who: str, user: dict[str, Any]) -> bool:
-    labels = (str(user.get(key) or "") for key in ("email", "sid", "name"))
-    return folded(who).lstrip("0") in {folded(label).lstrip("0") for label in labels if label}
+    email, sid, name = (str(user.get(key) or "") for key in ("email", "sid", "name"))
+    ids = {folded(id).lstrip("0") for id in (email, email.partition("@")[0], sid) if id}
+    return folded(who).lstrip("0") in ids or not name_keys(who).isdisjoint(name_keys(name))

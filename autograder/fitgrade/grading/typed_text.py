@@ -1,5 +1,6 @@
 """Text as people type it and as their editors save it."""
 
+import re
 import unicodedata
 
 
@@ -21,3 +22,17 @@ def composed(text: str) -> str:
 def folded(text: str) -> str:
     """Text without its differences of case, spacing and accent form."""
     return composed(text).casefold()
+
+
+def name_words(text: str) -> list[str]:
+    """The words of a name, without case, punctuation, or the accents of Latin letters."""
+    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFD", text.casefold()))
+    return re.findall(r"[^\s!-/:-@\[-`{-~]+", plain)
+
+
+def name_keys(name: str) -> set[str]:
+    """The forms in which a name is looked up: Canvas writes Ada Example as `exampleada`."""
+    words = name_words(name)
+    if any(word.isdigit() for word in words):  # `s_1_12` is neither `s_11_2` nor `s_12_1`
+        return {" ".join(words)}
+    return {"".join(words[start:] + words[:start]) for start in range(len(words))}

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fitgrade.classroom.record.decisions import Decision
 from fitgrade.classroom.record.overrides import Override, split_overrides
@@ -107,10 +107,9 @@ class Marking:
         summaries = self._folder.publisher.summaries
         people = group.unmarked or group.people
         before = list(map(self._mark_that_holds, people))
-        marks = [
-            Override(key, self.question, points, comment, summaries[key].upload, items=list(items))
-            for key in people
-        ]
+        out_of = self._folder.assignment.written[self.question].points
+        mark = Override(0, self.question, points, comment, items=list(items), out_of=out_of)
+        marks = [replace(mark, person=key, upload=summaries[key].upload) for key in people]
         self._done[marker].append((digest, before, self._folder.add(marks, by)[-1].at))
         group.unmarked, self._change_token = (
             [],

@@ -15,11 +15,12 @@ from werkzeug.utils import secure_filename
 
 from fitgrade.classroom.record.decisions import Decision
 from fitgrade.classroom.record.overrides import Override
-from fitgrade.classroom.record.people import Person, name_words
+from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.record.standings import Standing
 from fitgrade.classroom.reports.tally import Row
 from fitgrade.classroom.run.folder import ZIP_FILE, open_publisher, require_autograder
+from fitgrade.grading.typed_text import name_words
 from fitgrade.review.publishing import BackgroundPublishing
 from fitgrade.review.similarity.works import SimilarWork
 from fitgrade.runtime.errors import FitgradeError

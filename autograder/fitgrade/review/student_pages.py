@@ -9,11 +9,12 @@ from werkzeug.exceptions import NotFound
 
 from fitgrade.classroom.record.decisions import Decision
 from fitgrade.classroom.record.overrides import EXTRA_CREDIT, Override
-from fitgrade.classroom.record.people import Person, name_words
+from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.standings import flag_subject
 from fitgrade.classroom.record.summaries import Summary
 from fitgrade.classroom.reports.tally import Row
 from fitgrade.grading.results import GRADER_FAULT
+from fitgrade.grading.typed_text import name_words
 from fitgrade.grading.uploads import unpacked
 from fitgrade.grading.work import find_work
 from fitgrade.review.context import folder, go, page_of, render, reviewer, typed, typed_points
@@ -140,9 +141,9 @@ def score() -> Response:
         points = None if typed("auto") else typed_points("score", 0, most)
         if not typed("auto") and (points is None or not typed("reason")):
             raise Refusal("Give a score and a reason. Nothing was saved.")
-        folder().add(
-            [Override(person.key, name, points, typed("reason"), summary.upload)], reviewer()
-        )
+        out_of = most if name in scored else 0.0
+        given = Override(person.key, name, points, typed("reason"), summary.upload, out_of=out_of)
+        folder().add([given], reviewer())
     return go("student", f"The score of {name} is saved.", key=person.key)
 
 

@@ -36,15 +36,16 @@ def assignment(desk):
 
 @pytest.fixture
 def result(assignment, tmp_path):
-    """Ada's summary, from her grade and from overrides given as (person, question, score)."""
+    """Ada's summary, from her grade and overrides as (person, question, score, [out of])."""
 
     def result(grade, *overrides):
         with closing(Record(tmp_path, assignment.id)) as record:
             ada = record.save(Person("ada"))
             record.add_upload(ada, KeptUpload("upload", "hand", "ada.ipynb"))
             record.add_grade("upload", "", grade)
-            for person, question, score in overrides:
-                record.add_override(Override(person, question, score, "", "upload"))
+            for person, question, score, *out_of in overrides:
+                given = Override(person, question, score, "", "upload", out_of=sum(out_of))
+                record.add_override(given)
             standings = Standings(record, assignment, ClassRules(record, Policy(), []))
             return standings.standing(standings.inputs_of(ada)).summary
 
@@ -93,3 +94,11 @@ def test_a_score_by_hand_stays_within_the_questions_points(question, given, scor
 )
 def test_only_a_score_that_holds_for_the_upload_settles_its_flag(overrides, flags, result):
     assert result(UNREADABLE, *overrides).flags == flags
+
+
+@pytest.mark.parametrize(
+    ("override", "score"),
+    [((ADA, "essay", 3, 6), 1.5), ((EVERYONE, "essay", 2, 2), 3), ((ADA, "essay", 2, 3), 2)],
+)
+def test_a_score_by_hand_keeps_its_share_when_the_points_change(override, score, result):
+    assert result(WITH_AN_ESSAY, override).scores["essay"] == score

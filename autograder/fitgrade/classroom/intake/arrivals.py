@@ -13,7 +13,7 @@ from fitgrade.classroom.intake.submissions import Submission
 from fitgrade.classroom.record.directory import UnknownPerson
 from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
-from fitgrade.classroom.record.uploads import KeptUpload, is_already_kept
+from fitgrade.classroom.record.uploads import KeptUpload, is_a_return, is_already_kept
 from fitgrade.grading.uploads import Upload, digest_of, last_modified, read_upload, unpacked
 from fitgrade.runtime.errors import FitgradeError, Unreadable
 
@@ -119,8 +119,9 @@ def _read(submission: Submission) -> tuple[KeptUpload, Upload]:
         digest=digest_of({refusal: b""} if refusal else files),
         refusal=refusal,
         received=time.time(),
-        modified=last_modified(submission.items) if submission.upload.route == "folder" else 0.0,
     )
+    if upload.route == "folder":
+        upload = replace(upload, modified=last_modified(submission.items))
     return upload, files
 
 
@@ -138,5 +139,10 @@ def _add(
                 record.restore_upload(restored, old.digest)
                 if not even_if_kept:
                     return
-    if even_if_kept or not is_already_kept(upload, kept):
+    if is_a_return(upload, kept):
+        record.add_upload(person, replace(upload, is_a_return=True))
+    elif even_if_kept or not is_already_kept(upload, kept):
+        if upload.platform == "Moodle" and any(old.platform == "Moodle" for old in kept):
+            before = record.summaries(person.key).get(person.key)
+            upload = replace(upload, superseded_time=before.submitted if before else "")
         record.add_upload(person, upload)

@@ -9,9 +9,9 @@ from functools import partial
 from fitgrade.classroom.intake.matching import merge
 from fitgrade.classroom.intake.submissions import Submission, stem
 from fitgrade.classroom.record.directory import Directory
-from fitgrade.classroom.record.people import Person, name_words
+from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.record import Record
-from fitgrade.grading.typed_text import folded
+from fitgrade.grading.typed_text import folded, name_words
 from fitgrade.runtime.errors import FitgradeError
 
 _FILLER = ("submission", "standalone", "late")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fitgrade.classroom.record.directory import is_same_by_id
-from fitgrade.classroom.record.people import Person, comparable_id, name_keys
+from fitgrade.classroom.record.people import Person, comparable_id
 from fitgrade.classroom.record.record import Record
-from fitgrade.grading.typed_text import composed
+from fitgrade.grading.typed_text import composed, name_keys
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.text import clean_text
 

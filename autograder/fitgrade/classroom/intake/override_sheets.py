@@ -33,7 +33,9 @@ def give_override(
         key = record.directory.find(who).key
         upload = counting_upload(record.uploads(key)[key])
     value, reason = _score(score, assignment.scored.get(name)), clean_text(composed(reason))
-    override = Override(key, name, value, reason, upload.digest if upload else "", by, time.time())
+    digest, question_now = upload.digest if upload else "", assignment.scored.get(name)
+    out_of = question_now.points if question_now else 0.0
+    override = Override(key, name, value, reason, digest, by, time.time(), out_of=out_of)
     record.add_override(override)
     return override
 

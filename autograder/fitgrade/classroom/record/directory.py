@@ -5,14 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from fitgrade.classroom.record.people import (
-    SCHEMES,
-    Person,
-    assign_labels,
-    comparable_id,
-    name_keys,
-)
-from fitgrade.grading.typed_text import composed, folded
+from fitgrade.classroom.record.people import SCHEMES, Person, assign_labels, comparable_id
+from fitgrade.grading.typed_text import composed, folded, name_keys
 from fitgrade.runtime.errors import FitgradeError
 
 

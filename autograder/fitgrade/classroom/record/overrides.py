@@ -30,6 +30,22 @@ class Override:
     at: float = 0.0
     items: Sequence[str] = ()
     """The rubric items of a mark. Their points, as they are now, add to its score."""
+    out_of: float = 0.0
+    """The question's points when it was given, or 0 where they are not known."""
+
+
+def is_on_another_scale(override: Override, assignment: FrozenAssignment) -> bool:
+    """Whether a question's points have changed since this score was given."""
+    question = assignment.scored.get(override.question)
+    return bool(question and override.out_of and override.out_of != question.points)
+
+
+def rescaled(override: Override, assignment: FrozenAssignment) -> Override:
+    """The same share of the question's points as they are now. A rubric keeps its own numbers."""
+    if not override.score or override.items or not is_on_another_scale(override, assignment):
+        return override
+    points = assignment.scored[override.question].points
+    return replace(override, score=override.score * points / override.out_of, out_of=points)
 
 
 def split_overrides(

@@ -1,8 +1,6 @@
 """People, the ids by which they are matched, and the labels that keep namesakes apart."""
 
 import os
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -53,20 +51,6 @@ def comparable_id(scheme: str, value: str) -> str:
     if scheme == "anonymous":  # Canvas tells these apart by case
         return value
     return value.lstrip("0") or "0" if value.isdigit() else value.casefold()
-
-
-def name_words(text: str) -> list[str]:
-    """The words of a name, without case, punctuation, or the accents of Latin letters."""
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFD", text.casefold()))
-    return re.findall(r"[^\s!-/:-@\[-`{-~]+", plain)
-
-
-def name_keys(name: str) -> set[str]:
-    """The forms in which a name is looked up: Canvas writes Ada Example as `exampleada`."""
-    words = name_words(name)
-    if any(word.isdigit() for word in words):  # `s_1_12` is neither `s_11_2` nor `s_12_1`
-        return {" ".join(words)}
-    return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
 def assign_labels(people: Iterable[Person]) -> None:

@@ -48,6 +48,34 @@ def policy_file(record: Record, released: bytes = b"") -> PolicyFile:
     return read_policy(released, POLICY_FILE) if released else PolicyFile()
 
 
+def policy_for(assignment: str, policies: PolicyFile) -> Policy:
+    """An assignment's rules. A term's policy that leaves it out may have mistyped its id."""
+    listed = policies.assignments
+    has_due_times = any(policy.due != policies.default.due for policy in listed.values())
+    if has_due_times and assignment not in listed:
+        raise FitgradeError(
+            f"The policy lists {', '.join(listed)}, but not {assignment}. Correct the id, or add "
+            f"the line `{assignment}:` under `assignments` if it needs no settings of its own."
+        )
+    return policies.of(assignment)
+
+
+def uncounted_assignments(
+    record: Record, policies: PolicyFile, others: Iterable[Path]
+) -> list[str]:
+    """The assignments that were due earlier, and whose slip days no folder of these holds."""
+    policy = policies.of(record.assignment_id)
+    if not (policy.slip_days and policy.due):
+        return []
+    earlier = [
+        id for id, other in policies.assignments.items() if other.due and other.due < policy.due
+    ]
+    for root in _other_folders(record, others if earlier else ()):
+        with closing(Record(root)) as other:
+            earlier = [id for id in earlier if id != other.assignment_id]
+    return earlier
+
+
 class ClassRules:
     """A policy whose names have been matched to the people of one record."""
 
@@ -58,6 +86,8 @@ class ClassRules:
                 f"The policy has a penalty, but no due time for {record.assignment_id}."
             )
         self.policy, self.unknown = policy, list[str]()
+        self.uncounted: list[str] = []
+        """The earlier assignments whose slip days are not known here."""
         self._directory, self._worksheet = record.directory, stored_worksheet(record)
         self._extensions = {self._key(who): value for who, value in policy.extensions.items()}
         self._submitted = {self._key(who): value for who, value in policy.submitted.items()}
@@ -94,7 +124,9 @@ class ClassRules:
         stated = self._submitted.get(person.key)
         submitted = stated.isoformat() if stated else upload.submitted
         if not submitted and upload.platform == "Moodle" and self._worksheet:
-            submitted = self._worksheet.submitted(person)
+            listed = self._worksheet.submitted(person)
+            is_stale = any(listed == kept.superseded_time for kept in uploads)
+            submitted = "" if is_stale else listed
         policy = self.policy
         extension = self.extension(granted) if granted else self._extensions.get(person.key)
         if not policy.due or person.key in self.excused:
@@ -110,10 +142,16 @@ class ClassRules:
             doubt = "Canvas marks this late, but gives no time, so it counts as only just late."
         else:
             doubt = "The time of this upload is not known, so nothing is deducted."
+            if upload.platform == "Moodle":
+                doubt += " A fresh grading worksheet, in English, has it."
             return Timing("", upload.late, doubt=f"{doubt} {_GIVE_THE_TIME}" * policy.deducts)
         late = lateness(policy, due, moment, policy.slip_days - self._spent[person.key])
         doubt = f"{doubt} {_GIVE_THE_TIME}" if doubt and policy.deducts else ""
         return Timing(submitted, "yes" if late.days else "no", late, doubt)
+
+
+def _other_folders(record: Record, roots: Iterable[Path]) -> list[Path]:
+    return [root for root in roots if Record.exists(root) and not root.samefile(record.root)]
 
 
 def _slip_days_spent(record: Record, policy: Policy, others: Iterable[Path]) -> Counter[int]:
@@ -121,7 +159,7 @@ def _slip_days_spent(record: Record, policy: Policy, others: Iterable[Path]) -> 
     assert policy.due
     ours = policy.due.timestamp(), record.assignment_id
     by_assignment: dict[str, Counter[int]] = defaultdict(Counter)
-    for root in (root for root in others if Record.exists(root) and not root.samefile(record.root)):
+    for root in _other_folders(record, others):
         with closing(Record(root)) as other:
             due, id = other.setting("due"), other.assignment_id
             if due and id != record.assignment_id and (due, id) < ours:

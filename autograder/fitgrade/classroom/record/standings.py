@@ -10,6 +10,8 @@ from fitgrade.classroom.record.overrides import (
     EXTRA_CREDIT,
     Override,
     apply_overrides,
+    is_on_another_scale,
+    rescaled,
     split_overrides,
 )
 from fitgrade.classroom.record.people import Person
@@ -49,6 +51,8 @@ class ResultInputs:
     """The wrong answers that reviewers have named."""
     settled: list[str]
     """The flags that reviewers have settled, each as its `flag_subject`."""
+    group: str
+    """The name on their Canvas upload, where it is not their own."""
 
     @property
     def digest(self) -> str:
@@ -112,15 +116,30 @@ class Standings:
             uploads,
             upload,
             self._graders.get(upload.digest if upload else "", ("", "")),
-            [self.decisions.with_rubric(o, self._assignment) for o in self.overrides[person.key]],
-            self.overrides[EVERYONE],
+            self._as_of_now(person.key),
+            self._as_of_now(EVERYONE),
             self._rules.timing(person, upload, uploads, granted) if upload else Timing(),
             person.key in self._rules.excused,
             self._has_roster and not person.on_roster,
             self._grader,
             self.decisions.of("wrong answer"),
             [found.subject for found in self.decisions.of("settled", person.key)],
+            self._group_name(person, upload),
         )
+
+    def _as_of_now(self, key: int) -> list[Override]:
+        """Someone's overrides, with the points that their questions and rubric items have now."""
+        assignment = self._assignment
+        return [
+            self.decisions.with_rubric(rescaled(override, assignment), assignment)
+            for override in self.overrides[key]
+        ]
+
+    def _group_name(self, person: Person, upload: KeptUpload | None) -> str:
+        if not upload or upload.platform != "Canvas" or not person.on_roster:
+            return ""
+        name = "_".join(upload.reply_as.split("_")[:-3])
+        return "" if name == "anon" or person in self._record.directory.named(name) else name
 
     def standing(self, inputs: ResultInputs, fresh: Grade | None = None) -> Standing:
         """A person's result. `fresh` saves reading back a grade that was just stored."""
@@ -134,7 +153,10 @@ class Standings:
         adjustments = self._adjustments(grade, inputs.timing.lateness, holding.get(EXTRA_CREDIT))
         flags = [
             flag
-            for flag in _flags(inputs, grade, set_aside, was_looked_at)
+            for flag in (
+                *_flags(inputs, grade, set_aside, was_looked_at),
+                *_outdated_marks(holding, self._assignment),
+            )
             if grade.status == "grader_error" or flag_subject(digest, flag) not in inputs.settled
         ]
         summary = self._summary(inputs, grade, adjustments, flags)
@@ -183,7 +205,7 @@ class Standings:
         )
         by_hand = {name: q for name, q in grade.questions.items() if q.override is not None}
         notes = [
-            f"{name} set by hand to {q.score:g}. {q.override}".strip()
+            f"{name} set by hand to {points(q.score)}. {q.override}".strip()
             for name, q in by_hand.items()
         ]
         if pending and not inputs.is_excused:
@@ -251,6 +273,15 @@ def _misses(grade: Grade) -> Iterator[Miss]:
             yield Miss(name, tuple(failed), mistakes, result.signature)
 
 
+def _outdated_marks(holding: Mapping[str, Override], assignment: FrozenAssignment) -> Iterator[str]:
+    for name, mark in holding.items():
+        if mark.items and is_on_another_scale(mark, assignment):
+            yield (
+                f"{name} was marked out of {mark.out_of:g}, and is now worth "
+                f"{assignment.scored[name].points:g}. Check the points of its rubric."
+            )
+
+
 def _flags(
     inputs: ResultInputs, grade: Grade, set_aside: Sequence[Override], was_looked_at: bool
 ) -> Iterator[str]:
@@ -272,7 +303,17 @@ def _flags(
         yield inputs.timing.doubt
     if inputs.is_unlisted and inputs.upload:
         yield "This upload matches nobody on the roster."
+    if inputs.group:
+        yield (
+            f"Canvas names this upload after `{inputs.group}`, which looks like a group, and does "
+            "not list its members. Pass the file with --student for each of the others."
+        )
     counting = inputs.upload
+    if counting and (last := inputs.uploads[-1]).is_a_return and last.digest != counting.digest:
+        yield (
+            f"{last.source} holds an earlier upload again, with a newer date. If the student went "
+            "back to it, pass it with --student."
+        )
     if (
         counting
         and counting.route != "export"

@@ -25,7 +25,7 @@ class KeptUpload:
     received: float = 0.0
     """When the record took it, in seconds since 1970."""
     modified: float = 0.0
-    """When its newest file was last changed."""
+    """When its newest file was last changed or, on Gradescope, when the export was made."""
     platform: str = ""
     submitted: str = ""
     """The platform's time for it in ISO form, with the zone where the platform gives one."""
@@ -40,6 +40,10 @@ class KeptUpload:
     has_files: bool = True
     """False for an upload that a version 1 folder graded, and did not keep."""
     number: int = 0
+    superseded_time: str = ""
+    """What Moodle's worksheet gave as the time of the upload before this one."""
+    is_a_return: bool = False
+    """Whether an earlier upload came again. An old download can look so, so it never counts."""
 
 
 def counting_upload(uploads: Sequence[KeptUpload]) -> KeptUpload | None:
@@ -53,8 +57,8 @@ def counting_upload(uploads: Sequence[KeptUpload]) -> KeptUpload | None:
 
 def _displaces(new: KeptUpload, old: KeptUpload) -> bool:
     """Whether a later arrival counts instead. docs/instructors.md states the rule."""
-    if new.route == "hand":
-        return True
+    if new.route == "hand" or new.is_a_return:
+        return not new.is_a_return
     if new.route == "folder":
         if old.route == "folder":
             return new.source == old.source or new.modified >= old.modified
@@ -84,6 +88,23 @@ def is_already_kept(new: KeptUpload, uploads: Sequence[KeptUpload]) -> bool:
         )
     from_there = [upload for upload in uploads if upload.source == new.source]
     return from_there[-1].digest == new.digest if from_there else bool(same)
+
+
+def is_a_return(new: KeptUpload, uploads: Sequence[KeptUpload]) -> bool:
+    """Whether a download that seems newer than all the others holds a person's earlier upload.
+
+    Students can hand in a file again on Moodle, or make an earlier one active on Gradescope.
+    """
+    counting = counting_upload(uploads)
+    if not counting or new.platform != counting.platform or new.digest == counting.digest:
+        return False
+    if new.digest == uploads[-1].digest and uploads[-1].is_a_return:
+        return False
+    if new.platform == "Moodle":
+        is_newest = all(new.sequence > old.sequence for old in uploads)
+        return is_newest and is_already_kept(new, uploads)
+    is_newest = all(new.modified > old.modified for old in uploads)
+    return new.platform == "Gradescope" and is_newest and not _displaces(new, counting)
 
 
 class UploadFiles:

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from dateutil import parser
 
-from fitgrade.classroom.record.people import Person, comparable_id, name_words
+from fitgrade.classroom.record.people import Person, comparable_id
 from fitgrade.classroom.record.record import Record
+from fitgrade.grading.typed_text import name_words
 from fitgrade.runtime.loader import Loader
 
 PARTICIPANT = re.compile(r"[^\d@]{3,}(\d+)")

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from fitgrade.classroom.record.people import Person, name_words
+from fitgrade.classroom.record.people import Person
 from fitgrade.classroom.record.summaries import Summary
 from fitgrade.classroom.record.uploads import KeptUpload
 from fitgrade.classroom.record.worksheet import Worksheet
 from fitgrade.classroom.reports.spreadsheets import Table
 from fitgrade.classroom.reports.tally import Tally
+from fitgrade.grading.typed_text import name_words
 from fitgrade.runtime.feedback.render import rounded
 from fitgrade.runtime.frozen import FrozenAssignment
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -18,6 +18,7 @@ from fitgrade.classroom.record.record import Record
 from fitgrade.classroom.record.rules import policy_file, remember_policy
 from fitgrade.classroom.record.summaries import Summary
 from fitgrade.classroom.reports.spreadsheets import Table
+from fitgrade.classroom.reports.tables import MovedScore
 from fitgrade.classroom.run.folder import kept_autograder, locked_record, open_publisher
 from fitgrade.runtime.errors import FitgradeError
 
@@ -55,7 +56,9 @@ class TermResult:
 
 
 def read_term(
-    roots: Sequence[Path], policy_path: Path | None
+    roots: Sequence[Path],
+    policy_path: Path | None,
+    on_change: Callable[[Path, list[MovedScore]], None],
 ) -> tuple[list[Column], list[TermRow], int]:
     """The assignments in the order in which they were due, the people, and how many to drop."""
     dues, policies, autograders, ids = {}, {}, {}, {}
@@ -80,7 +83,7 @@ def read_term(
         with locked_record(root) as record:
             if autograder := autograders[root]:
                 # The slip days that earlier folders used may have changed.
-                open_publisher(record, autograder, roots).finish()
+                on_change(root, open_publisher(record, autograder, roots).finish()[1])
             possible, weight = record.setting("possible", 0), policies[root].weight
             column = Column(record.assignment_id, possible, possible if weight is None else weight)
             if columns.setdefault(column.id, column) != column:

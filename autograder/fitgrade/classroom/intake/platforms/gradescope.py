@@ -11,7 +11,7 @@ from dateutil import parser
 from fitgrade.classroom.intake.listing import Entry
 from fitgrade.classroom.intake.submissions import Export, exported
 from fitgrade.classroom.record.people import Person
-from fitgrade.grading.uploads import ZIP_ERRORS, UploadItem
+from fitgrade.grading.uploads import ZIP_ERRORS, UploadItem, last_modified
 from fitgrade.runtime.errors import FitgradeError
 
 _METADATA = "submission_metadata.yml"
@@ -24,7 +24,7 @@ def read_gradescope(entries: list[Entry]) -> Export | None:
     folders = {entry.name: entry for entry in entries}
     if not (metadata := folders.pop(_METADATA, None)):
         return None
-    submissions = []
+    submissions, exported_at = [], last_modified(metadata.items)
     for name, (people, moment) in _read_metadata(metadata.items[0]).items():
         if people:
             folder = folders.pop(name, None)
@@ -37,6 +37,7 @@ def read_gradescope(entries: list[Entry]) -> Export | None:
                     people,
                     folder or metadata,
                     folder.items if folder else (),
+                    modified=exported_at,
                     **details,
                 )
             )
