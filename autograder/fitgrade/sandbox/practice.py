@@ -53,7 +53,6 @@ class PublicOutline:
     imports: str
     libraries: tuple[str, ...]
     stubs: dict[str, str]
-    bans: tuple[tuple[str, ...], ...]
     scripts: tuple[str, ...]
     """Those of the visible cases."""
 
@@ -65,7 +64,6 @@ class PublicOutline:
             assignment.imports,
             assignment.settings.libraries,
             {question.name: question.stub for question in questions},
-            tuple(question.bans for question in questions),
             tuple({case.call.script: 0 for question in questions for case in question.visible}),
         )
 
@@ -106,11 +104,10 @@ def practise_on_stubs(shell: Shell, outline: PublicOutline) -> None:
     cells = [Cell(1, code) for code in (*outline.stubs.values(), _ANSWER)]
     namespace = {"practice": np.linalg.solve}
     call = encode(Call("practice(A, t)", {"A": np.eye(2), "t": np.ones(2)}, twice=True))
-    for round in range(_ROUNDS):
+    for number in range(_ROUNDS):
         session = Session(shell, stubs, outline.imports, _Unwatched(), {}, ())
-        source = session.read(cells[-1:] if round else cells, outline.libraries)
+        source = session.read(cells[-1:] if number else cells, outline.libraries)
         encode_reply(Analysed({"practice": source.analyse("practice", ())}))
-        for bans in {(), *outline.bans}:
-            spec = AnswerSpec("practice", Kind(), bans, outline.libraries)
-            encode_reply(observe(spec, Call(**decode(call)), namespace))
+        # Without bans: which modules hold a banned name depends on what the student imports.
+        encode_reply(observe(AnswerSpec("practice", Kind()), Call(**decode(call)), namespace))
     linecache.cache.pop("<cell 1>")
