@@ -55,7 +55,8 @@ def grade_upload(
             files = work.companions | {
                 PurePosixPath(work.file).name[-200:]: b""
             }  # its name matters
-            replayed = slot.run(autograder.job, cells_for_otter(work), files, Plan(stop_at))
+            cells = cells_for_otter(work, assignment.otter.version)
+            replayed = slot.run(autograder.job, cells, files, Plan(stop_at))
             return otter_grade(assignment, autograder.tests, work, replayed, show_hidden)
         return _grade_work(autograder, slot, work, show_hidden, stop_at)
     except Unreadable as cause:

@@ -183,6 +183,8 @@ class OtterTests:
     assignment_name: str | None = None
     points_possible: float | None = None
     score_threshold: float | None = None
+    version: int = 7
+    """The major version of Otter whose rules apply."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ import numpy as np
 
 from fitgrade.runtime.execution.job import NotebookOrder
 from fitgrade.runtime.execution.observe import AnswerSpec, CappedStream, Observation, observe
-from fitgrade.runtime.execution.otter_session import OtterSession
+from fitgrade.runtime.execution.otter_session import OtterSession, otter_session
 from fitgrade.runtime.execution.replies import (
     MAX_STEP_TEXT,
     Analysed,
@@ -97,7 +97,7 @@ class _Worker:
             Path(name).write_bytes(b64decode(content))
         _seed_randomness()
         if assignment.otter:
-            self._serve_otter(OtterSession(shell, assignment.otter, self), order)
+            self._serve_otter(otter_session(shell, assignment.otter, self), order)
             return
         specs = {
             name: AnswerSpec(

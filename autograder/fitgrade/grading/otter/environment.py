@@ -13,8 +13,9 @@ from packaging.utils import canonicalize_name
 from fitgrade.runtime.errors import FitgradeError
 
 _OTTERS_OWN = """
-    dill gspread ipykernel ipywidgets jinja2 jupyter-client jupyter-server nb-conda-kernels
-    nbconvert nbformat otter-grader pip pypdf python
+    dill google-api-python-client google-auth-oauthlib gspread ipykernel ipywidgets jinja2
+    jupyter-client jupyter-server nb-conda-kernels nbconvert nbformat otter-grader pip pypdf
+    python six
 """.split()
 _IN_OTTERS_TEMPLATE = "datascience matplotlib numpy pandas scikit-learn scipy seaborn tqdm".split()
 """Otter's earlier versions list these in every zip, whether the course uses them or not."""
@@ -101,6 +102,8 @@ def _parsed(lines: Iterable[str]) -> Iterator[Requirement]:
             requirement = Requirement(line)
         except InvalidRequirement:  # a comment, an option or an address: a failing import shows it
             continue
+        if requirement.name == "sklearn":  # as Otter wrote it until 4.3.1, and pip now refuses it
+            requirement.name = "scikit-learn"
         if not requirement.marker or requirement.marker.evaluate():
             yield requirement
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from fitgrade.grading.grade import Grade, QuestionGrade, WrittenAnswer
+from fitgrade.grading.otter.set_up_faults import NUMPY_1_NOTE, expects_numpy_1
 from fitgrade.grading.work import StudentWork
 from fitgrade.runtime.execution.otter_classes import otter_module
 from fitgrade.runtime.execution.supervisor import ReplayResult
@@ -25,7 +26,7 @@ _EXCEPTION = re.compile(r"^\s*(\w+(?:Error|Exception))\b", re.MULTILINE)
 _MAX_CODE_SHOWN = 20_000
 
 
-def cells_for_otter(work: StudentWork) -> list[Cell]:
+def cells_for_otter(work: StudentWork, version: int) -> list[Cell]:
     """The cells that Otter would run, with the tests that their metadata names. A script is one."""
     if not work.notebook.saved_cells:
         return [Cell(1, "\n".join(cell.source for cell in work.notebook.cells))]
@@ -33,14 +34,17 @@ def cells_for_otter(work: StudentWork) -> list[Cell]:
     for saved in work.notebook.saved_cells:
         cell = next(code) if saved.get("cell_type") == "code" else Cell(0, "")
         tags, own = (_entry(saved.get("metadata"), key) for key in ("tags", "otter"))
-        tests = _entry(own, "tests")
-        if "otter_ignore" not in (tags if isinstance(tags, list) else ()) and not _entry(
-            own, "ignore"
-        ):
-            cells.append(
-                replace(cell, checks=tuple(map(str, tests)) if isinstance(tests, list) else ())
-            )
-    return [cell for cell in cells if cell.source.strip() or cell.checks]
+        tags, tests = _strings(tags), _strings(_entry(own, "tests"))
+        if "skip-execution" in tags and version >= 5:  # nbclient's tag, which spares the checks
+            cell = Cell(0, "")
+        # An empty code cell stays, as Otter seeds it too.
+        if (cell.number or tests) and "otter_ignore" not in tags and not _entry(own, "ignore"):
+            cells.append(replace(cell, checks=tests))
+    return cells
+
+
+def _strings(entry: object) -> tuple[str, ...]:
+    return tuple(map(str, entry)) if isinstance(entry, list) else ()
 
 
 def _entry(metadata: object, key: str) -> object:
@@ -60,9 +64,12 @@ def otter_grade(
         name: _question_grade(assignment, question, tests[name], work, replayed, show_hidden)
         for name, question in assignment.questions.items()
     }
+    notes = [*work.notes, *replayed.notes]
+    if any(expects_numpy_1(seen.error) for seen in replayed.seen.values()):
+        notes.append(NUMPY_1_NOTE)
     return Grade(
         "graded",
-        [clean_text(note) for note in (*work.notes, *replayed.notes)],
+        [clean_text(note) for note in notes],
         clean_text(work.file, 200),
         bool(work.notes or replayed.skipped),
         questions,

@@ -12,6 +12,7 @@ from typing import Any
 
 from fitgrade import MANIFEST_FILE
 from fitgrade.authoring.assignment import COLUMNS_AFTER, COLUMNS_BEFORE
+from fitgrade.grading.otter.versions import major_version
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.otter_classes import load_any_tests
 from fitgrade.runtime.frozen import (
@@ -82,6 +83,7 @@ def read_otter_zip(
     """The assignment, Otter's parsed test file for each question, and the support files."""
     config, choices = _json(archive, CONFIG_FILE), choices_in(archive)
     _refuse_what_is_not_honoured(config, archive.namelist())
+    version = major_version(archive)
     paths = sorted(
         (n for n in archive.namelist() if re.fullmatch(r"tests/[^/]+\.py", n)), key=_natural
     )
@@ -89,7 +91,7 @@ def read_otter_zip(
     tests: dict[str, Any] = {}
     questions: dict[str, Question] = {}
     for file, source in sources.items():
-        test = _parse(file, source)
+        test = _parse(file, source, version)
         if test.name in (*questions, *choices.manual, *COLUMNS_BEFORE, *COLUMNS_AFTER):
             raise FitgradeError(
                 f"tests/{file}.py: the name {test.name!r} is taken. Rename the test."
@@ -108,7 +110,7 @@ def read_otter_zip(
         questions,
         public_files=tuple(public),
         written={name: WrittenQuestion(name, points) for name, points in choices.manual.items()},
-        otter=OtterTests(sources, **{key: config.get(key) for key in _SCORING}),
+        otter=OtterTests(sources, version=version, **{key: config.get(key) for key in _SCORING}),
     )
     return assignment, tests, public
 
@@ -141,12 +143,13 @@ def _refuse_what_is_not_honoured(config: Mapping[str, Any], names: list[str]) ->
             )
 
 
-def _parse(file: str, source: str) -> Any:
+def _parse(file: str, source: str, version: int) -> Any:
     """A test file, for its names and points. It runs only in a worker, which has its libraries."""
     try:
         tree = ast.parse(source)
         tree.body = [node for node in tree.body if _bears_on_points(node)]
-        return load_any_tests(f"from __future__ import annotations\n{ast.unparse(tree)}", file)
+        source = f"from __future__ import annotations\n{ast.unparse(tree)}"
+        return load_any_tests(source, file, version)
     except Exception as error:
         raise FitgradeError(
             f"tests/{file}.py cannot be read: {type(error).__name__}: {error}."

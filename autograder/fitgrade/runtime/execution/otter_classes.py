@@ -28,16 +28,20 @@ def load_exception_tests(source: str, path: str) -> Any:
     return test_file
 
 
-def load_any_tests(source: str, path: str) -> Any:
-    """A test file of either of Otter's two formats."""
+def load_any_tests(source: str, path: str, version: int) -> Any:
+    """A test file of either of Otter's two formats, which scores as in this major version."""
     names: dict[str, Any] = {}
     with _otter_lent():
         exec(compile(source, path, "exec"), names)
     if "OK_FORMAT" not in names:
         raise ValueError("it does not define OK_FORMAT")
-    if not names["OK_FORMAT"]:
-        return load_exception_tests(source, path)
-    return otter_module("ok_test").OKTestFile.from_spec(names["test"], path)
+    if names["OK_FORMAT"]:
+        test = otter_module("ok_test").OKTestFile.from_spec(names["test"], path)
+    else:
+        test = load_exception_tests(source, path)
+    if version < 6:
+        test.all_or_nothing = False  # it was read, but bore on no score
+    return test
 
 
 @contextmanager

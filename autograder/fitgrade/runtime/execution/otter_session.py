@@ -3,15 +3,21 @@
 Such a test holds its expected values and needs the live names, so it runs here in the worker.
 """
 
+import ast
+import builtins
 import linecache
+import logging
 import random
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from textwrap import dedent
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from IPython.core.inputtransformer2 import TransformerManager
 
 from fitgrade.runtime.execution.headless_matplotlib import do_nothing, let_figures_be_saved
 from fitgrade.runtime.execution.observe import CappedStream, Observation
@@ -21,15 +27,15 @@ from fitgrade.runtime.execution.session import PARSING, StepMonitor
 from fitgrade.runtime.execution.shell import Shell
 from fitgrade.runtime.execution.tracebacks import error_text, student_line
 from fitgrade.runtime.frozen import OtterTests
-from fitgrade.runtime.source.cells import Cell, Unparsed
-from fitgrade.runtime.source.parsing import parse_cell
+from fitgrade.runtime.source.cells import Cell, Statement, Unparsed
+from fitgrade.runtime.source.parsing import Transform, parse_cell
 from fitgrade.runtime.text import MAX_TEXT, clean_text
 
 _MOST_ERRORS = 8
 
 
 class OtterSession:
-    """One run of a notebook with the tests of an Otter zip."""
+    """One run of a notebook with the tests of an Otter zip, as Otter 5 and later do it."""
 
     def __init__(self, shell: Shell, tests: OtterTests, monitor: StepMonitor) -> None:
         self.errors: list[str] = []
@@ -42,15 +48,7 @@ class OtterSession:
         self._stand_in_for_otter()
         let_figures_be_saved()
         vars(self._shell.display_formatter)["format"] = lambda *args, **kwargs: ({}, {})
-        for cell in cells:
-            if not cell.source.startswith("%%"):
-                self._seed()
-            self._run_cell(cell)
-            sys.modules["matplotlib.pyplot"].close("all")  # as the inline backend does
-            for file in cell.checks:
-                self._seed()
-                if file in self._tests.files:
-                    self._check(file, self._shell.user_ns)
+        self._run_cells(cells)
         for file in sorted(self._tests.files, key="{}.py".format):
             at_check, score = self._results.get(file), self._scores.get(file, 0)
             if at_check is None:
@@ -66,6 +64,34 @@ class OtterSession:
         results = self._results.get(file, [])
         return results[case] if case < len(results) else Observation(error="The test did not run.")
 
+    def _run_cells(self, cells: Sequence[Cell]) -> None:
+        # Otter's own first cells leave these behind, so a student need not import them.
+        self._shell.user_ns.update(sys=sys, logging=logging)
+        self._print_tables_as_in_a_kernel()
+        for cell in cells:
+            if cell.number:
+                if not cell.source.startswith("%%"):
+                    self._seed()
+                self._execute(self._parse(cell, self._shell.transform_cell) or ())
+                sys.modules["matplotlib.pyplot"].close("all")  # as the inline backend does
+            if cell.checks:
+                self._seed()
+                self._run_checks_of(cell)
+
+    def _print_tables_as_in_a_kernel(self) -> None:
+        """Doctests compare printed tables, and pandas drops columns unless it sees a kernel."""
+        vars(self._shell)["kernel"] = None
+        if pandas := sys.modules.get("pandas"):  # it has looked already, in the warm parent
+            pandas.set_option("display.max_columns", 20)
+
+    def _run_checks_of(self, cell: Cell) -> bool:
+        """Run the tests that a cell's metadata names, and say whether they all exist."""
+        for file in cell.checks:
+            if file not in self._tests.files:
+                return False
+            self._check(file, self._shell.user_ns)
+        return True
+
     def _seed(self) -> None:
         seed, variable = self._tests.seed, self._tests.seed_variable
         if seed is not None and variable:
@@ -74,20 +100,25 @@ class OtterSession:
             np.random.seed(seed)
             random.seed(seed)
 
-    def _run_cell(self, cell: Cell) -> None:
+    def _parse(self, cell: Cell, transform: Transform) -> list[Statement] | None:
+        """A cell's statements, or None where it cannot run."""
         if not self._monitor.announce(cell.number, PARSING, cell.source.partition("\n")[0]):
-            return
+            return None
         try:
-            statements = parse_cell(cell, self._shell.transform_cell)
+            statements = parse_cell(cell, transform)
         except (MemoryError, RecursionError):
             self._note(f"Code cell {cell.number} is nested too deeply to be read.")
-            return
+            return None
         for broken in (found.node for found in statements if isinstance(found.node, Unparsed)):
             self._note(f"Code cell {cell.number} {broken.cause}.")
-            return
+            return None
+        return statements
+
+    def _execute(self, statements: Sequence[Statement]) -> bool:
+        """Run a cell's statements up to the first error, and say whether there was none."""
         for index, statement in enumerate(statements):
             line = linecache.getline(statement.filename, statement.node.lineno).strip()
-            if not self._monitor.announce(cell.number, index, line):
+            if not self._monitor.announce(statement.cell, index, line):
                 continue
             try:
                 self._shell.run_statement(statement, with_annotations=True)
@@ -96,12 +127,13 @@ class OtterSession:
             except BaseException as error:
                 line = clean_text(student_line(error, self._shell.user_ns) or line, 200)
                 self._note(
-                    f"Code cell {cell.number} raised an error at `{line}`. {error_text(error)}"
+                    f"Code cell {statement.cell} raised an error at `{line}`. {error_text(error)}"
                 )
-                return
+                return False
             finally:
                 sys.stdout = sys.stderr = CappedStream()
         self._monitor.demand_headroom()
+        return True
 
     def _note(self, error: str) -> None:
         self.errors += [error] * (len(self.errors) < _MOST_ERRORS)
@@ -110,7 +142,7 @@ class OtterSession:
         if file not in self._tests.files:
             raise FileNotFoundError(f"Test {file} does not exist")
         self._results[file] = []
-        test = load_any_tests(self._tests.files[file], f"tests/{file}.py")
+        test = load_any_tests(self._tests.files[file], f"tests/{file}.py", self._tests.version)
         if self._monitor.announce(TESTING, list(self._tests.files).index(file), file):
             try:
                 test.run(names)
@@ -139,7 +171,75 @@ class OtterSession:
 
         tests = sys.modules["otter.test_files"] = otter_module("exception_test")
         otter = sys.modules["otter"] = ModuleType("otter")
-        vars(otter).update(Notebook=Notebook, test_files=tests, __version__="7.0.0", __path__=[])
+        version = f"{self._tests.version}.0.0"
+        vars(otter).update(Notebook=Notebook, test_files=tests, __version__=version, __path__=[])
+
+
+class _Otter4Session(OtterSession):
+    """A run as Otter 4 does it: in plain Python, and with every cell that worked run twice."""
+
+    def _run_cells(self, cells: Sequence[Cell]) -> None:
+        self._leave_ipython()
+        transform = TransformerManager().transform_cell
+        worked: list[tuple[Cell, list[Statement]]] = []
+        for cell in cells:
+            statements = self._parse(self._as_run(cell), transform) if cell.number else None
+            if statements and (error := _compile_error(statements)):
+                self._note(
+                    f"Code cell {cell.number} is not plain Python, as Otter 4 needs. {error}"
+                )
+                statements = None
+            worked.append((cell, statements if statements and self._execute(statements) else []))
+        # The second run is one program, which also holds the checks of the cells' metadata.
+        if _compile_error([s for _, statements in worked for s in statements], is_first=False):
+            return
+        for cell, statements in worked:
+            if not self._execute(statements):
+                self._note("That was in the second run of the cells, which Otter 4 ends there.")
+                return
+            if not self._run_checks_of(cell):
+                return
+
+    def _leave_ipython(self) -> None:
+        """Take away what only a kernel has: `!command` then fails, and `display` prints."""
+        names = self._shell.user_ns
+        for scope in (names, vars(builtins)):
+            scope.pop("get_ipython", None)
+        self._shell.clear_instance()
+        vars(sys.modules["matplotlib.pyplot"])["show"] = do_nothing  # figures stay open
+        names.update(__name__="submission", sys=sys)
+        if self._tests.seed is not None and not self._tests.seed_variable:
+            names.update(np=np, random=random)
+
+    def _as_run(self, cell: Cell) -> Cell:
+        """A cell without its magics and widgets, and with the line that seeds it."""
+        lines = cell.source.split("\n")
+        source = "\n".join(x for x in lines if not x.startswith("%") and "interact(" not in x)
+        seed, variable = self._tests.seed, self._tests.seed_variable
+        if seed is None:
+            return replace(cell, source=source)
+        if source.lstrip("\n")[:1].isspace():  # IPython would no longer see that it is indented
+            source = dedent(source)
+        # These are the student's `np` and `random`, whatever they have come to mean.
+        line = (
+            f"{variable} = {seed}" if variable else f"np.random.seed({seed}); random.seed({seed})"
+        )
+        return replace(cell, source=f"{line}\n{source}")
+
+
+def otter_session(shell: Shell, tests: OtterTests, monitor: StepMonitor) -> OtterSession:
+    """The session for the version of Otter that these tests are for."""
+    return (_Otter4Session if tests.version == 4 else OtterSession)(shell, tests, monitor)
+
+
+def _compile_error(statements: Sequence[Statement], is_first: bool = True) -> str:
+    """Why these statements are no module, or no later part of one: an `await`, say."""
+    nodes = ast.parse("" if is_first else "pass").body + [found.node for found in statements]
+    try:
+        compile(ast.Module(nodes, []), "<notebook>", "exec", dont_inherit=True)
+    except (SyntaxError, RecursionError) as error:
+        return error_text(error)
+    return ""
 
 
 def _shortened(message: str) -> str:
