@@ -262,6 +262,7 @@ def tagged(source, **metadata):
 
 # Each probe's cells, and the doctest that looks at what they did.
 PROBES = {
+    "last_output": (["3", "4;", "print(5)", "output = _"], "output\n3"),
     "defined_later": (["def early(): return late", "CHECK", "late = 1"], "early()\n1"),
     "run_twice": (["runs = globals().get('runs', 0) + 1", "CHECK"], "runs\n1"),
     "failing_cell": (["kept = 1\n1 / 0", "CHECK", "kept = 2"], "kept\n1"),
@@ -272,6 +273,8 @@ PROBES = {
     "cell_magic": (["%%time\nin_magic = 1"], "in_magic\n1"),
     "unknown_magic": (["%no_such_magic\nafter_magic = 1"], "after_magic\n1"),
     "widget": (["def counteract(): pass\nacted = 1  # interact("], "acted\n1"),
+    "output_after_doctest": (["7", "stale = _"], "stale\n1"),
+    "own_underscore": (["_ = 'mine'", "3", "underscore = _"], "underscore\n'mine'"),
     "no_sys": (["has_sys = bool(sys.path)"], "has_sys\nTrue"),
     "no_numpy": (["zero = int(np.sum([]))"], "zero\n0"),
     "no_random": (["one = random.randint(1, 1)"], "one\n1"),
@@ -349,7 +352,7 @@ def probes(otter, folder, config):
     return generate(otter, folder, tests, config), folder / "class"
 
 
-@pytest.mark.parametrize("config", [{"seed": 42}, {"score_threshold": 0.45}], ids=str)
+@pytest.mark.parametrize("config", [{"seed": 42}, {"score_threshold": 0.6}], ids=str)
 def test_cells_run_as_that_version_runs_them(otter, tmp_path, config):
     archive, uploads = probes(otter, tmp_path, config)
     graded = grade(archive, uploads, out=tmp_path / "out")
@@ -370,15 +373,19 @@ def small_zip(tmp_path_factory):
     return generate(Otter.of(sys.executable), tmp_path_factory.mktemp("small"), tests, {})
 
 
-@pytest.mark.parametrize("version", ["3.3.0", "8.0.0"])
-def test_other_versions_are_refused_by_name(small_zip, tmp_path, version):
+@pytest.mark.parametrize(
+    ("version", "words"),
+    [("3.3.0", "Otter 3.3.0"), ("8.0.0", "Otter 8.0.0"), ("5.7.1", "q1.py has negative points")],
+)
+def test_rules_that_are_not_followed_are_refused_by_name(small_zip, tmp_path, version, words):
     with zipfile.ZipFile(small_zip) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     files["environment.yml"] = f"dependencies: [pip: [otter-grader=={version}]]"
+    files["tests/q1.py"] = doctest_file("q1", "1", "2", "3", points=[1, -1, None])
     (tmp_path / "a.zip").write_bytes(zipped(files))
     write_notebook(tmp_path / "class/ada.ipynb", ["mean = 1.5"])
     done = fitgrade("grade", "a.zip", "class", "--out", "out", cwd=tmp_path, expect=1)
-    assert f"Otter {version}" in done.stderr
+    assert words in done.stderr
 
 
 def test_doctests_written_under_numpy_1_stop_the_run(small_zip, tmp_path):
@@ -390,3 +397,4 @@ def test_doctests_written_under_numpy_1_stop_the_run(small_zip, tmp_path):
     assert not (tmp_path / "out/grades.csv").exists()
     graded = grade(small_zip, tmp_path / "class", "--accept-errors", out=tmp_path / "out")
     assert graded.rows["ada"]["total"] == "0"
+    assert "NumPy 2 writes" in graded.rows["ada"]["notes"]

@@ -65,13 +65,13 @@ def otter_grade(
         for name, question in assignment.questions.items()
     }
     notes = [*work.notes, *replayed.notes]
-    if any(expects_numpy_1(seen.error) for seen in replayed.seen.values()):
-        notes.append(NUMPY_1_NOTE)
+    is_for_numpy_1 = any(expects_numpy_1(seen.error) for seen in replayed.seen.values())
+    notes += [NUMPY_1_NOTE] * is_for_numpy_1
     return Grade(
         "graded",
         [clean_text(note) for note in notes],
         clean_text(work.file, 200),
-        bool(work.notes or replayed.skipped),
+        bool(work.notes or replayed.skipped or is_for_numpy_1),
         questions,
         _manual_answers(assignment, work),
     )

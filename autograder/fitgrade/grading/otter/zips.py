@@ -96,6 +96,11 @@ def read_otter_zip(
             raise FitgradeError(
                 f"tests/{file}.py: the name {test.name!r} is taken. Rename the test."
             )
+        if version < 6 and not test.possible and any(case.points for case in test.test_cases):
+            raise FitgradeError(
+                f"tests/{file}.py has negative points that cancel out the rest, which Otter "
+                f"{version} shares out in a way of its own. Change them, or grade with Otter."
+            )
         tests[test.name], questions[test.name] = test, _question(file, test)
     public = {
         name.removeprefix("files/"): archive.read(name)

@@ -32,6 +32,7 @@ from fitgrade.runtime.source.parsing import Transform, parse_cell
 from fitgrade.runtime.text import MAX_TEXT, clean_text
 
 _MOST_ERRORS = 8
+_KEEP_OUTPUT = "_fitgrade_keep_output"
 
 
 class OtterSession:
@@ -42,6 +43,7 @@ class OtterSession:
         self._shell, self._tests, self._monitor = shell, tests, monitor
         self._is_renamed, self._scores = False, dict[str, float]()
         self._results: dict[str, list[Observation]] = {}
+        self._output: object = shell.user_ns.get("_")
 
     def run(self, cells: Sequence[Cell]) -> None:
         """Run the cells, and then the tests that none of them has checked."""
@@ -68,15 +70,27 @@ class OtterSession:
         # Otter's own first cells leave these behind, so a student need not import them.
         self._shell.user_ns.update(sys=sys, logging=logging)
         self._print_tables_as_in_a_kernel()
+        vars(builtins)[_KEEP_OUTPUT] = self._keep_output
         for cell in cells:
             if cell.number:
                 if not cell.source.startswith("%%"):
                     self._seed()
-                self._execute(self._parse(cell, self._shell.transform_cell) or ())
+                statements = self._parse(cell, self._shell.transform_cell) or []
+                self._execute(_keeping_the_output(cell, statements))
                 sys.modules["matplotlib.pyplot"].close("all")  # as the inline backend does
             if cell.checks:
                 self._seed()
                 self._run_checks_of(cell)
+
+    def _keep_output(self, value: object) -> None:
+        """Put a cell's value in `_`, as IPython does until the student takes that name."""
+        names = self._shell.user_ns
+        if value is None or names.get("_", self._output) is not self._output:
+            return
+        if "_" in vars(builtins):  # a doctest has set it, and IPython gives way
+            names.pop("_", None)
+        else:
+            names["_"] = self._output = value
 
     def _print_tables_as_in_a_kernel(self) -> None:
         """Doctests compare printed tables, and pandas drops columns unless it sees a kernel."""
@@ -203,8 +217,9 @@ class _Otter4Session(OtterSession):
     def _leave_ipython(self) -> None:
         """Take away what only a kernel has: `!command` then fails, and `display` prints."""
         names = self._shell.user_ns
-        for scope in (names, vars(builtins)):
-            scope.pop("get_ipython", None)
+        for name in ("get_ipython", "In", "Out", "_", "__", "___"):
+            names.pop(name, None)
+        vars(builtins).pop("get_ipython", None)
         self._shell.clear_instance()
         vars(sys.modules["matplotlib.pyplot"])["show"] = do_nothing  # figures stay open
         names.update(__name__="submission", sys=sys)
@@ -230,6 +245,15 @@ class _Otter4Session(OtterSession):
 def otter_session(shell: Shell, tests: OtterTests, monitor: StepMonitor) -> OtterSession:
     """The session for the version of Otter that these tests are for."""
     return (_Otter4Session if tests.version == 4 else OtterSession)(shell, tests, monitor)
+
+
+def _keeping_the_output(cell: Cell, statements: list[Statement]) -> list[Statement]:
+    """The same statements, with the value that Jupyter would show handed to the session."""
+    last = statements[-1].node if statements else None
+    if isinstance(last, ast.Expr) and not cell.source.rstrip().endswith(";"):
+        keep = ast.copy_location(ast.Name(_KEEP_OUTPUT, ast.Load()), last)
+        last.value = ast.copy_location(ast.Call(keep, [last.value], []), last)
+    return statements
 
 
 def _compile_error(statements: Sequence[Statement], is_first: bool = True) -> str:
