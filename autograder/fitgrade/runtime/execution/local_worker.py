@@ -92,15 +92,17 @@ def local_worker(
     # The framework is imported before the folders join the path, as under confinement.
     start = (
         "import os, sys; sys.path[0] = sys.argv[1]; from fitgrade.runtime.worker import main; "
-        f"sys.path[:1] = [sys.argv[2], os.getcwd()]; main({memory_mb})"
+        f"sys.path[:1] = [sys.argv[2], os.getcwd(), *sys.argv[3:]]; main({memory_mb})"
     )
+    # A copy that is lent to another Python has Otter's test classes beside it.
+    lent = [] if framework == PACKAGE_FOLDER.parent else [str(framework)]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         released, scratch = Path(temporary, "public"), Path(temporary, "scratch")
         scratch.mkdir()
         write_files(released, public)
         write_files(scratch, without_clashes(files, public) | {**public})
         process = subprocess.Popen(
-            [python, "-c", start, str(framework), str(released)],
+            [python, "-c", start, str(framework), str(released), *lent],
             cwd=scratch,
             env=os.environ | WORKER_ENVIRONMENT,
             stdin=subprocess.PIPE,
