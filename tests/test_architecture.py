@@ -1,6 +1,8 @@
 """The framework knows nothing of the course, and asks for the same packages everywhere."""
 
 import re
+import subprocess
+import sys
 from importlib import metadata
 
 import pytest
@@ -26,3 +28,8 @@ def test_gradescope_installs_the_versions_that_the_package_asks_for():
     declared = [[part for part in bounds(r) if part] for r in metadata.requires("fitgrade")]
     for requirement in GRADER_REQUIREMENTS:
         assert [part for part in bounds(requirement) if part] in declared
+
+
+def test_the_command_line_loads_numpy_only_after_it_has_set_the_threads():
+    code = "import sys, fitgrade.cli.main; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import click
 
-from fitgrade.runtime.text import clean_text
-
 _seed = click.option(
     "--seed", type=int, help="Draw the hidden cases from this seed, not the course's."
 )
@@ -256,6 +254,7 @@ def main() -> None:
         commands()
     except Exception as error:
         from fitgrade.runtime.errors import FitgradeError
+        from fitgrade.runtime.text import clean_text
 
         if not isinstance(error, FitgradeError | OSError):
             raise
