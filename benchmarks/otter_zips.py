@@ -18,7 +18,7 @@ from benchmarks.accuracy import read_csv
 from benchmarks.timing import FITGRADE, PYTHON, heading, ms, row, timed
 from nbformat.v4 import new_code_cell, new_notebook, new_raw_cell
 
-SIZE, BY_OTTER = 100, 3
+SIZE, BY_OTTER = 200, 5
 READ = "import pandas as pd\nsales = pd.read_csv('sales.csv', parse_dates=['day'])"
 # Each lab has the rows of its data, its set-up, and questions: a solution with a test of it.
 LABS = {
