@@ -30,6 +30,14 @@ def test_gradescope_installs_the_versions_that_the_package_asks_for():
         assert [part for part in bounds(requirement) if part] in declared
 
 
-def test_the_command_line_loads_numpy_only_after_it_has_set_the_threads():
-    code = "import sys, fitgrade.cli.main; print('numpy' in sys.modules)"
+@pytest.mark.parametrize(
+    ("module", "library"),
+    [
+        ("fitgrade.cli.main", "numpy"),  # which must wait until its threads are set
+        ("fitgrade.cli.grading", "IPython"),  # which only workers need
+        ("fitgrade.gradescope.__main__", "IPython"),
+    ],
+)
+def test_starting_up_does_not_load(module, library):
+    code = f"import sys, {module}; print({library!r} in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

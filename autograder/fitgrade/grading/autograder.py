@@ -17,7 +17,7 @@ from fitgrade.runtime.execution.otter_classes import LOAD_TEST_CLASSES
 from fitgrade.runtime.frozen import CASES_FILE, FrozenAssignment
 from fitgrade.runtime.judging.otter_files import load_tests
 from fitgrade.sandbox.libraries import first_uses
-from fitgrade.sandbox.practice import PublicOutline
+from fitgrade.sandbox.outline import PublicOutline
 from fitgrade.sandbox.sandbox import Sandbox
 from fitgrade.sandbox.self_check import confirm_confinement, confirm_libraries
 

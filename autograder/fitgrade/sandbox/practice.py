@@ -6,7 +6,6 @@ write also copies a page. Only the framework and the libraries run here, and no 
 
 import importlib
 import linecache
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,11 +13,12 @@ from fitgrade.runtime.execution.observe import AnswerSpec, compile_script, obser
 from fitgrade.runtime.execution.replies import Analysed, encode_reply
 from fitgrade.runtime.execution.session import Session
 from fitgrade.runtime.execution.shell import Shell
-from fitgrade.runtime.frozen import Call, FrozenAssignment
+from fitgrade.runtime.frozen import Call
 from fitgrade.runtime.kinds.base import Kind
 from fitgrade.runtime.kinds.plots import Plot
 from fitgrade.runtime.serialization import decode, encode
 from fitgrade.runtime.source.cells import Cell
+from fitgrade.sandbox.outline import PublicOutline
 
 _PRELOADED = (
     "copy",
@@ -44,28 +44,6 @@ def practice(A: np.ndarray, t: np.ndarray, tol: float = 1e-10) -> np.ndarray:
         w[j] += -np.sum([x**2 for x in A.T @ t]) / 2
     return w, np.linalg.solve(A, t)
 '''
-
-
-@dataclass(frozen=True)
-class PublicOutline:
-    """The little that the warm parent is told of an assignment. Students have all of it."""
-
-    imports: str
-    libraries: tuple[str, ...]
-    stubs: dict[str, str]
-    scripts: tuple[str, ...]
-    """Those of the visible cases."""
-
-    @classmethod
-    def of(cls, assignment: FrozenAssignment) -> "PublicOutline":
-        """The outline of an assignment."""
-        questions = [] if assignment.otter else assignment.questions.values()
-        return cls(
-            assignment.imports,
-            assignment.settings.libraries,
-            {question.name: question.stub for question in questions},
-            tuple({case.call.script: 0 for question in questions for case in question.visible}),
-        )
 
 
 class _Unwatched:

@@ -14,8 +14,8 @@ from pathlib import Path
 from fitgrade.runtime.errors import FitgradeError
 from fitgrade.runtime.execution.local_worker import WORKER_ENVIRONMENT, write_files
 from fitgrade.sandbox.interpreter import Interpreter
+from fitgrade.sandbox.outline import PublicOutline
 from fitgrade.sandbox.policy import ConfinementMode, available_mode, build_jail, without
-from fitgrade.sandbox.practice import PublicOutline
 from fitgrade.sandbox.scratch import remove_tree
 from fitgrade.sandbox.shortages import require_temporary_space
 from fitgrade.sandbox.slots import ForkedSlot, FreshSlot, PublicFiles, WorkerSlot

@@ -24,7 +24,8 @@ from fitgrade.runtime.execution.replies import Failed, encode_reply
 from fitgrade.runtime.execution.shell import Shell, start_shell
 from fitgrade.runtime.loader import Loader
 from fitgrade.sandbox.confine import Confinement
-from fitgrade.sandbox.practice import PublicOutline, practise_on_stubs, practise_with_libraries
+from fitgrade.sandbox.outline import PublicOutline
+from fitgrade.sandbox.practice import practise_on_stubs, practise_with_libraries
 from fitgrade.sandbox.scratch import remove_tree
 
 CHANNEL = 3
