@@ -13,7 +13,7 @@ from fitgrade.classroom.record.standings import Standings
 from fitgrade.classroom.record.uploads import KeptUpload
 from fitgrade.grading.autograder import open_zip
 from fitgrade.grading.grade import Grade, WrittenAnswer
-from fitgrade.grading.policy import Policy
+from fitgrade.grading.policy import PolicyFile
 from fitgrade.runtime.frozen import WrittenQuestion
 
 pytestmark = pytest.mark.quick
@@ -46,7 +46,7 @@ def result(assignment, tmp_path):
             for person, question, score, *out_of in overrides:
                 given = Override(person, question, score, "", "upload", out_of=sum(out_of))
                 record.add_override(given)
-            standings = Standings(record, assignment, ClassRules(record, Policy(), []))
+            standings = Standings(record, assignment, ClassRules(record, PolicyFile(), []))
             return standings.standing(standings.inputs_of(ada)).summary
 
     return result

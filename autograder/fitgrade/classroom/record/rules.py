@@ -1,6 +1,6 @@
 """A folder's policy applied to its people: their due times, slip days and excuses."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -48,7 +48,7 @@ def policy_file(record: Record, released: bytes = b"") -> PolicyFile:
     return read_policy(released, POLICY_FILE) if released else PolicyFile()
 
 
-def policy_for(assignment: str, policies: PolicyFile) -> Policy:
+def _policy_for(assignment: str, policies: PolicyFile) -> Policy:
     """An assignment's rules. A term's policy that leaves it out may have mistyped its id."""
     listed = policies.assignments
     has_due_times = any(policy.due != policies.default.due for policy in listed.values())
@@ -60,27 +60,12 @@ def policy_for(assignment: str, policies: PolicyFile) -> Policy:
     return policies.of(assignment)
 
 
-def uncounted_assignments(
-    record: Record, policies: PolicyFile, others: Iterable[Path]
-) -> list[str]:
-    """The assignments that were due earlier, and whose slip days no folder of these holds."""
-    policy = policies.of(record.assignment_id)
-    if not (policy.slip_days and policy.due):
-        return []
-    earlier = [
-        id for id, other in policies.assignments.items() if other.due and other.due < policy.due
-    ]
-    for root in _other_folders(record, others if earlier else ()):
-        with closing(Record(root)) as other:
-            earlier = [id for id in earlier if id != other.assignment_id]
-    return earlier
-
-
 class ClassRules:
     """A policy whose names have been matched to the people of one record."""
 
-    def __init__(self, record: Record, policy: Policy, others: Iterable[Path]) -> None:
+    def __init__(self, record: Record, policies: PolicyFile, others: Iterable[Path]) -> None:
         """`others` are the term's folders, whose slip days count if they were due earlier."""
+        policy = _policy_for(record.assignment_id, policies)
         if policy.deducts and not policy.due:
             raise FitgradeError(
                 f"The policy has a penalty, but no due time for {record.assignment_id}."
@@ -92,11 +77,15 @@ class ClassRules:
         self._extensions = {self._key(who): value for who, value in policy.extensions.items()}
         self._submitted = {self._key(who): value for who, value in policy.submitted.items()}
         self.excused = {self._key(who) for who in policy.excused}
-        self._spent = (
-            _slip_days_spent(record, policy, others)
-            if policy.slip_days and policy.due
-            else Counter()
-        )
+        self._spent: Counter[int] = Counter()
+        if policy.slip_days and policy.due:
+            by_assignment = _slip_days_spent(record, policy.due, others)
+            self._spent = sum(by_assignment.values(), self._spent)
+            self.uncounted = [
+                id
+                for id, other in policies.assignments.items()
+                if other.due and other.due < policy.due and id not in by_assignment
+            ]
 
     def _key(self, who: str) -> int | None:
         try:
@@ -150,22 +139,20 @@ class ClassRules:
         return Timing(submitted, "yes" if late.days else "no", late, doubt)
 
 
-def _other_folders(record: Record, roots: Iterable[Path]) -> list[Path]:
-    return [root for root in roots if Record.exists(root) and not root.samefile(record.root)]
-
-
-def _slip_days_spent(record: Record, policy: Policy, others: Iterable[Path]) -> Counter[int]:
-    """The slip days that a record's people used on the assignments that were due before it."""
-    assert policy.due
-    ours = policy.due.timestamp(), record.assignment_id
-    by_assignment: dict[str, Counter[int]] = defaultdict(Counter)
-    for root in _other_folders(record, others):
+def _slip_days_spent(
+    record: Record, our_due: datetime, others: Iterable[Path]
+) -> dict[str, Counter[int]]:
+    """The slip days of a record's people, by assignment. One that is due later counts none."""
+    ours = our_due.timestamp(), record.assignment_id
+    by_assignment: dict[str, Counter[int]] = {}
+    for root in (root for root in others if Record.exists(root) and not root.samefile(record.root)):
         with closing(Record(root)) as other:
             due, id = other.setting("due"), other.assignment_id
+            spent = by_assignment.setdefault(id, Counter())
             if due and id != record.assignment_id and (due, id) < ours:
                 # The larger of the two, so that a copy of a folder does not count twice.
-                by_assignment[id] |= _slip_days_in(other, record.directory)
-    return sum(by_assignment.values(), Counter())
+                spent |= _slip_days_in(other, record.directory)
+    return by_assignment
 
 
 def _slip_days_in(other: Record, directory: Directory) -> Counter[int]:

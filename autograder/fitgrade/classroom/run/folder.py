@@ -9,12 +9,7 @@ from pathlib import Path
 
 from fitgrade import __version__
 from fitgrade.classroom.record.record import Record
-from fitgrade.classroom.record.rules import (
-    ClassRules,
-    policy_file,
-    policy_for,
-    uncounted_assignments,
-)
+from fitgrade.classroom.record.rules import ClassRules, policy_file
 from fitgrade.classroom.reports.publisher import Publisher
 from fitgrade.grading.autograder import Autograder, open_zip
 from fitgrade.runtime.errors import FitgradeError
@@ -80,7 +75,5 @@ def require_autograder(record: Record) -> Autograder:
 def open_publisher(record: Record, autograder: Autograder, term: Iterable[Path] = ()) -> Publisher:
     """The publisher of a folder. By default, the term is the folders that lie beside it."""
     policies = policy_file(record, autograder.policy)
-    others = list(term or record.root.resolve().parent.glob("*"))
-    rules = ClassRules(record, policy_for(record.assignment_id, policies), others)
-    rules.uncounted = uncounted_assignments(record, policies, others)
-    return Publisher(record, autograder.assignment, rules)
+    others = term or record.root.resolve().parent.glob("*")
+    return Publisher(record, autograder.assignment, ClassRules(record, policies, others))
