@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
+from nbformat.v4 import new_code_cell, new_notebook, new_raw_cell
+from otter_masters import a_case, manual_question_cells, question_cells
 from support import fitgrade, grade, zipped
 
 from fitgrade.classroom.record.record import Record
@@ -158,15 +159,6 @@ STUDENTS = {
 }
 
 
-def a_case(is_doctest, number, name, condition, settings):
-    config = f'""" # BEGIN TEST CONFIG\n{settings}\n""" # END TEST CONFIG\n' * bool(settings)
-    if is_doctest:
-        output = new_output("execute_result", {"text/plain": "True"}, execution_count=1)
-        return new_code_cell(f"{config}bool({condition})", outputs=[output])
-    function = f"test_{number}({name})"
-    return new_code_cell(f"{config}def {function}:\n    assert {condition}\n\n{function} # IGNORE")
-
-
 def assign(otter, folder, is_doctest, in_files, generate):
     """The zip of a course that `otter assign` builds in this folder."""
     config = {
@@ -180,23 +172,10 @@ def assign(otter, folder, is_doctest, in_files, generate):
     cells = [new_raw_cell(f"# ASSIGNMENT CONFIG\n{json.dumps(config)}"), new_code_cell(SET_UP)]
     for question, (settings, name, solution, cases) in QUESTIONS.items():
         settings += "\nall_or_nothing: true" * (question == "q3" and otter.major >= 6)
-        cells += [
-            new_raw_cell(f"# BEGIN QUESTION\nname: {question}\n{settings}"),
-            new_markdown_cell(f"Find `{name}`."),
-            new_raw_cell("# BEGIN SOLUTION"),
-            new_code_cell(f"# {question}\n# BEGIN SOLUTION\n{solution}\n# END SOLUTION"),
-            *map(new_raw_cell, ("# END SOLUTION", "# BEGIN TESTS")),
-            *(a_case(is_doctest, n, name, *case) for n, case in enumerate(cases)),
-            *map(new_raw_cell, ("# END TESTS", "# END QUESTION")),
-        ]
-    cells += [
-        new_raw_cell("# BEGIN QUESTION\nname: why\nmanual: true"),
-        new_markdown_cell("Why are there tides?"),
-        new_raw_cell("# BEGIN SOLUTION"),
-        new_markdown_cell("The moon."),
-        *map(new_raw_cell, ("# END SOLUTION", "# END QUESTION")),
-        new_code_cell("# why"),
-    ]
+        tests = [a_case(is_doctest, n, name, *case) for n, case in enumerate(cases)]
+        cells += question_cells(question, settings, f"Find `{name}`.", solution, tests)
+    cells += manual_question_cells("why", "Why are there tides?", "The moon.")
+    cells.append(new_code_cell("# why"))
     (folder / "data").mkdir()
     (folder / "data/tides.csv").write_text("hour,metres\n0,1\n6,6\n12,2\n")
     (folder / "data/units.py").write_text("FEET = 3.28\n")

@@ -10,7 +10,8 @@ from zlib import crc32
 import nbformat
 import pytest
 from kernels import colab_python
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
+from nbformat.v4 import new_code_cell, new_notebook, new_raw_cell
+from otter_masters import a_case, manual_question_cells, question_cells
 from support import fitgrade, grade, zipped
 
 from fitgrade.classroom.record.record import Record
@@ -68,16 +69,8 @@ print(json.dumps({n: [f.score, [r.passed for r in f.test_case_results]] for n, f
 
 
 def a_test(is_doctest, condition, settings):
-    config = f'""" # BEGIN TEST CONFIG\n{settings}\n""" # END TEST CONFIG\n' * bool(settings)
-    if not is_doctest:
-        names = ("total", "wettest", "draw", "dry")
-        (name,) = (name for name in names if name in condition)
-        return new_code_cell(
-            f"{config}def test_{crc32(condition.encode())}({name}):\n    assert "
-            f"{condition}\n\ntest_{crc32(condition.encode())}({name})  # IGNORE"
-        )
-    output = nbformat.v4.new_output("execute_result", {"text/plain": "True"}, execution_count=1)
-    return new_code_cell(f"{config}bool({condition})", outputs=[output])
+    (name,) = (name for name in ("total", "wettest", "draw", "dry") if name in condition)
+    return a_case(is_doctest, crc32(condition.encode()), name, condition, settings)
 
 
 def master(is_doctest):
@@ -90,22 +83,9 @@ generate: {{seed: 42}}
 """
     cells = [new_raw_cell(config), new_code_cell(SET_UP)]
     for name, (settings, solution, tests) in QUESTIONS.items():
-        cells += [
-            new_raw_cell(f"# BEGIN QUESTION\nname: {name}\n{settings}"),
-            new_markdown_cell(f"Answer {name}."),
-            new_raw_cell("# BEGIN SOLUTION"),
-            new_code_cell(f"# {name}\n# BEGIN SOLUTION\n{solution}\n# END SOLUTION"),
-            *map(new_raw_cell, ("# END SOLUTION", "# BEGIN TESTS")),
-            *(a_test(is_doctest, *test) for test in tests),
-            *map(new_raw_cell, ("# END TESTS", "# END QUESTION")),
-        ]
-    cells += [
-        new_raw_cell("# BEGIN QUESTION\nname: why\nmanual: true"),
-        new_markdown_cell("Why does it rain?"),
-        new_raw_cell("# BEGIN SOLUTION"),
-        new_markdown_cell("Clouds."),
-        *map(new_raw_cell, ("# END SOLUTION", "# END QUESTION")),
-    ]
+        cases = [a_test(is_doctest, *test) for test in tests]
+        cells += question_cells(name, settings, f"Answer {name}.", solution, cases)
+    cells += manual_question_cells("why", "Why does it rain?", "Clouds.")
     kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
     return new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
